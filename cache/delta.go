@@ -1,0 +1,107 @@
+package cache
+
+import "errors"
+
+// TransformFunc rewrites an object before anything else sees it, usually to drop
+// fields and save memory. It may edit its argument in place. It runs while the
+// object is being queued, so it should be quick, and it must be idempotent if
+// cached objects are ever passed to Replace again.
+type TransformFunc func(any) (any, error)
+
+// DeltaType says what a [Delta] reports.
+type DeltaType string
+
+// The kinds of [Delta].
+const (
+	// Added, Updated and Deleted come from the methods Add, Update and Delete.
+	// Replace also gives a Deleted for each object that has vanished.
+	Added   DeltaType = "Added"
+	Updated DeltaType = "Updated"
+	Deleted DeltaType = "Deleted"
+	// Replaced carries one object of a list, which may or may not have changed.
+	Replaced DeltaType = "Replaced"
+	// ReplacedAll carries a whole list, as a [ReplacedAllInfo].
+	ReplacedAll DeltaType = "ReplacedAll"
+	// Sync carries one known object during a resync. A [DeltaFIFO] also uses it
+	// in place of Replaced, unless EmitDeltaTypeReplaced is set.
+	Sync DeltaType = "Sync"
+	// SyncAll asks for a resync of every object, and carries a [SyncAllInfo].
+	SyncAll DeltaType = "SyncAll"
+	// Bookmark carries a resource version alone, as a [BookmarkInfo].
+	Bookmark DeltaType = "Bookmark"
+)
+
+// aboutOneObject reports whether a Delta of this type has a key.
+func (t DeltaType) aboutOneObject() bool {
+	return t != ReplacedAll && t != SyncAll && t != Bookmark
+}
+
+// Delta is one change. Object is the state that it led to or, for a deletion,
+// the last state before it.
+type Delta struct {
+	Type   DeltaType
+	Object any
+}
+
+// Deltas are changes of one object, oldest first.
+type Deltas []Delta
+
+// Oldest points to the first element, or is nil if d is empty.
+func (d Deltas) Oldest() *Delta {
+	if len(d) == 0 {
+		return nil
+	}
+	return &d[0]
+}
+
+// Newest points to the last element, or is nil if d is empty.
+func (d Deltas) Newest() *Delta {
+	if len(d) == 0 {
+		return nil
+	}
+	return &d[len(d)-1]
+}
+
+// ReplacedAllInfo is the Object of a [ReplacedAll] delta.
+type ReplacedAllInfo struct {
+	// ResourceVersion is the version of the list.
+	ResourceVersion string
+	// Objects are its items, already transformed.
+	Objects []any
+}
+
+// BookmarkInfo is the Object of a [Bookmark] delta.
+type BookmarkInfo struct {
+	// ResourceVersion is the version that the source has reached.
+	ResourceVersion string
+}
+
+// SyncAllInfo is the Object of a [SyncAll] delta.
+type SyncAllInfo struct{}
+
+// DeletedFinalStateUnknown is a tombstone: it stands for an object whose
+// deletion was not seen, but inferred from a later list. Obj is the last state
+// known, which may be out of date or nil.
+type DeletedFinalStateUnknown struct {
+	Key string
+	Obj any
+}
+
+// ErrZeroLengthDeltasObject is the cause in the [KeyError] for an empty [Deltas].
+var ErrZeroLengthDeltasObject = errors.New("0 length Deltas object; can't get key")
+
+// KeyLister lists the keys of a collection.
+type KeyLister interface {
+	ListKeys() []string
+}
+
+// KeyGetter looks into a collection by key.
+type KeyGetter interface {
+	GetByKey(key string) (value any, exists bool, err error)
+}
+
+// KeyListerGetter is a queue's view of the objects that its consumer holds.
+type KeyListerGetter interface {
+	KeyLister
+	KeyGetter
+}
