@@ -1,0 +1,152 @@
+// Package directive adds the swap's replace directive to the text of a go.mod
+// or go.work, and takes it out again. It changes no byte outside the lines that
+// replace client-go.
+//
+// All that the swap must remember is in a comment at the end of the directive,
+// so one write changes both, and the record goes wherever go.mod goes. The
+// comment is a stored format: docs/swapping.md defines it, and every later
+// release must read what an earlier one wrote.
+package directive
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+
+	"example.com/reinform/hack/internal/release"
+)
+
+// File is a parsed go.mod or go.work. It is never modified.
+type File struct {
+	Path string
+	Text []byte
+	// Module and Require are from a go.mod, and Use is from a go.work.
+	Module  string
+	Require []module.Version
+	Use     []string
+
+	work  bool
+	lines []line
+}
+
+// line is a directive that replaces client-go.
+type line struct {
+	old, new module.Version
+	inBlock  bool
+	// Text[start:end] runs from the module path to the end of the line, and
+	// the comment, if there is one, follows Text[:codeEnd].
+	start, codeEnd, end int
+	comment             *comment
+}
+
+// ours is false for a line that was pointed at a module version after the
+// swap. `go mod edit -replace` does that, and leaves the comment behind.
+func (l line) ours() bool { return l.comment != nil && l.new.Version == "" }
+
+// ParseMod parses the text of a go.mod.
+func ParseMod(path string, text []byte) (*File, error) { return parse(path, text, false) }
+
+// ParseWork parses the text of a go.work.
+func ParseWork(path string, text []byte) (*File, error) { return parse(path, text, true) }
+
+func parse(path string, text []byte, work bool) (*File, error) {
+	for _, mark := range []string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff"} {
+		if bytes.HasPrefix(text, []byte(mark)) {
+			return nil, fmt.Errorf("%s starts with a byte-order mark, which the go command refuses: save it as plain UTF-8", path)
+		}
+	}
+	f := &File{Path: path, Text: text, work: work}
+	replaces, err := f.readStatements()
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range replaces {
+		if r.Old.Path != release.ClientGo {
+			continue
+		}
+		l := line{old: r.Old, new: r.New, inBlock: r.Syntax.InBlock, start: r.Syntax.Start.Byte, codeEnd: r.Syntax.End.Byte}
+		if !l.inBlock {
+			l.start = len(text) - len(bytes.TrimLeft(text[l.start+len("replace"):], " \t\r"))
+		}
+		rest, _, _ := bytes.Cut(text[l.codeEnd:], []byte("\n"))
+		l.end = l.codeEnd + len(bytes.TrimSuffix(rest, []byte("\r")))
+		if l.comment, err = parseComment(strings.TrimSpace(string(rest))); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", path, r.Syntax.Start.Line, err)
+		}
+		f.lines = append(f.lines, l)
+	}
+	return f, nil
+}
+
+func (f *File) readStatements() ([]*modfile.Replace, error) {
+	if f.work {
+		parsed, err := modfile.ParseWork(f.Path, f.Text, nil)
+		if err != nil {
+			return nil, err
+		}
+		for _, use := range parsed.Use {
+			f.Use = append(f.Use, f.Abs(use.Path))
+		}
+		return parsed.Replace, nil
+	}
+	parsed, err := modfile.Parse(f.Path, f.Text, nil)
+	if err != nil {
+		return nil, err
+	}
+	if parsed.Module == nil {
+		return nil, fmt.Errorf("%s has no module line", f.Path)
+	}
+	f.Module = parsed.Module.Mod.Path
+	for _, require := range parsed.Require {
+		f.Require = append(f.Require, require.Mod)
+	}
+	return parsed.Replace, nil
+}
+
+// Dir returns the folder that holds the file.
+func (f *File) Dir() string { return filepath.Dir(f.Path) }
+
+// Abs resolves a folder as written in the file.
+func (f *File) Abs(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(f.Dir(), path)
+}
+
+// Swap returns the folder that the tool's directive points at, and its record.
+// The folder is empty if the file has no such directive.
+func (f *File) Swap() (string, Record) {
+	for _, l := range f.lines {
+		if l.ours() {
+			return f.Abs(l.new.Path), l.comment.Record
+		}
+	}
+	return "", Record{}
+}
+
+// Replacement returns what the file puts in place of a version of client-go:
+// a module version, an absolute folder with no version, or the zero value.
+func (f *File) Replacement(version string) module.Version {
+	var exact, wildcard module.Version
+	for _, l := range f.lines {
+		target := l.new
+		if target.Version == "" {
+			target.Path = f.Abs(target.Path)
+		}
+		switch l.old.Version {
+		case "":
+			wildcard = target
+		case version:
+			exact = target
+		}
+	}
+	if exact.Path != "" {
+		return exact
+	}
+	return wildcard
+}

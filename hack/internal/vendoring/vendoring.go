@@ -1,0 +1,106 @@
+// Package vendoring keeps a vendor folder in step with a swap or an undo.
+package vendoring
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/reinform/hack/internal/gocmd"
+	"example.com/reinform/hack/internal/project"
+	"example.com/reinform/hack/internal/release"
+	"example.com/reinform/hack/internal/tree"
+)
+
+const indexName = "modules.txt"
+
+// Dir returns the vendor folder that the project builds from, or "".
+func Dir(p *project.Project) string {
+	dir := filepath.Join(p.Root(), "vendor")
+	index, err := os.ReadFile(filepath.Join(dir, indexName))
+	if err != nil || bytes.HasPrefix(index, []byte("## workspace")) != (p.Work != nil) {
+		return ""
+	}
+	return dir
+}
+
+// Stage prepares the vendor folder for a state of the project whose files are
+// not written yet. Modules whose version stays keep their vendored files,
+// patches included.
+func Stage(ctx context.Context, next *project.Project) (*tree.Staged, error) {
+	scratch, err := os.MkdirTemp("", "reinform-vendor-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	group, fresh := "mod", filepath.Join(scratch, "vendor")
+	if next.Work != nil {
+		group = "work"
+	}
+	if _, err := (gocmd.Go{Dir: next.Root(), Overlay: next.Overlay()}).Run(ctx, group, "vendor", "-o", fresh); err != nil {
+		return nil, fmt.Errorf("cannot update the vendor folder: %w\nwith -skip-vendor you can do that yourself afterwards", err)
+	}
+	want, err := tree.Read(fresh)
+	if err != nil {
+		return nil, err
+	}
+	have, err := tree.Read(Dir(next))
+	if err != nil {
+		return nil, err
+	}
+	carryOver(have, want)
+	return tree.Stage(ctx, Dir(next), have, want)
+}
+
+// carryOver puts into want the files of have that the swap has no bearing on.
+func carryOver(have, want tree.Tree) {
+	before, after := parseIndex(have[indexName]), parseIndex(want[indexName])
+	if bytes.Contains(have[indexName], []byte("\r\n")) {
+		want[indexName] = bytes.ReplaceAll(want[indexName], []byte("\n"), []byte("\r\n"))
+	}
+	for name, data := range have {
+		mod := before.owner(name)
+		_, stays := want[name]
+		switch {
+		case name == indexName || mod == release.ClientGo:
+		case mod != "" && (before.headers[mod] != after.headers[mod] || !after.used[mod]):
+		case stays || !before.onlyFor(path.Dir(name), after):
+			want[name] = data
+		}
+	}
+}
+
+// Stale lists the files in a vendor folder that disagree with a client-go.
+// inFolder says whether the index should name a folder as the replacement.
+func Stale(dir string, clientGo tree.Tree, inFolder bool) ([]string, error) {
+	text, err := os.ReadFile(filepath.Join(dir, indexName))
+	if err != nil {
+		return nil, err
+	}
+	files, err := tree.Read(filepath.Join(dir, release.ClientGo))
+	if err != nil {
+		return nil, err
+	}
+	var stale []string
+	index := parseIndex(text)
+	if inFolder && !strings.Contains(index.headers[release.ClientGo], " => ") {
+		stale = append(stale, indexName)
+	}
+	for name, data := range files {
+		if source, ok := clientGo[name]; !ok || !sameText(source, data) {
+			stale = append(stale, path.Join(release.ClientGo, name))
+		}
+	}
+	slices.Sort(stale)
+	return stale, nil
+}
+
+// sameText overlooks the line ends that git converts in a vendor folder.
+func sameText(a, b []byte) bool {
+	return bytes.Equal(a, b) || bytes.Equal(bytes.ReplaceAll(a, []byte("\r"), nil), bytes.ReplaceAll(b, []byte("\r"), nil))
+}
