@@ -1,0 +1,130 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.uber.org/goleak"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func parsed(upstreamRaw, ourRaw string) results {
+	return results{must(parse(strings.NewReader(upstreamRaw), "upstream")), must(parse(strings.NewReader(ourRaw), "ours"))}
+}
+
+// wantError fails unless err holds want, or is nil where want is empty.
+func wantError(t *testing.T, err error, want string) {
+	t.Helper()
+	if got := fmt.Sprint(err); want == "" && err != nil || !strings.Contains(got, want) {
+		t.Errorf("got error %q, want %q", got, want)
+	}
+}
+
+// invent returns raw output in which every figure of the plan has one value.
+func invent(p plan, value float64) string {
+	var raw strings.Builder
+	for _, bench := range p.benchmarks() {
+		for _, r := range p.rowsOf(bench) {
+			fmt.Fprintf(&raw, "Benchmark%s-2 1 %v %s\n", bench, value, r.metric)
+		}
+	}
+	return raw.String()
+}
+
+func TestCommandPrintsTheTableAndFailsOnACount(t *testing.T) {
+	o := options{rows: "idle handler", out: t.TempDir(), count: 1, short: true, reread: true}
+	for goroutines, want := range map[int]string{0: "", 1: "Goroutines per idle handler: 1 against upstream's 2, and the target is none"} {
+		wantError(t, save(must(newPlan(o)), o.out, "v0.1.2", map[implementation]string{
+			upstream: "BenchmarkIdleHandler-2 1 25000 held-B 2 goroutines\n",
+			ours:     fmt.Sprintf("BenchmarkIdleHandler-2 1 250 held-B %d goroutines\n", goroutines),
+		}), "")
+		var out strings.Builder
+		wantError(t, compare(t.Context(), o, &out, io.Discard), want)
+		if got := strings.Join(strings.Fields(out.String()), " "); !strings.Contains(got, "idle handler 25 KB 250 B 100× 25× yes") || !strings.Contains(got, "v0.1.2") {
+			t.Errorf("printed:\n%s", &out)
+		}
+	}
+}
+
+func TestBadOptions(t *testing.T) {
+	for want, o := range map[string]options{
+		"-count must be":     {},
+		"missing closing":    {count: 1, rows: "("},
+		"matches no row":     {count: 1, rows: "no such work"},
+		"needs a whole run":  {count: 1, docs: true, short: true},
+		"leave out -short, ": {count: 1, docs: true, rows: "FIFO"},
+	} {
+		_, err := newPlan(o)
+		wantError(t, err, want)
+	}
+	wantError(t, profile(t.Context(), must(newPlan(options{count: 1, rows: "FIFO"})), t.TempDir(), io.Discard), "one benchmark, not 3")
+}
+
+func TestShortFormKeepsEveryCount(t *testing.T) {
+	short := must(newPlan(options{count: 1, short: true}))
+	for _, s := range sections {
+		for _, r := range s.rows {
+			if kept := slices.Contains(short.rowsOf(r.bench), r); !kept && !kindOf(r.metric).timed() {
+				t.Errorf("the short form lacks %q", r.work)
+			}
+		}
+	}
+}
+
+func TestInterleaveAlternatesAndGoesOnAfterAFailure(t *testing.T) {
+	p := must(newPlan(options{count: 2, rows: "^(Update/handlers=1|IdleHandler)$"}))
+	var calls []string
+	raw, err := interleave(t.Context(), p, io.Discard, func(impl implementation, flags []string) (string, error) {
+		calls = append(calls, impl.name+" "+strings.TrimPrefix(flags[1], "-test.bench="))
+		if len(calls) == 2 {
+			return "", errors.New("lost an event")
+		}
+		return fmt.Sprint(len(calls)), nil
+	})
+	wantError(t, err, "BenchmarkUpdate/handlers=1 on reinform: lost an event")
+	want := []string{
+		"upstream ^BenchmarkUpdate$/^handlers=1$", "reinform ^BenchmarkUpdate$/^handlers=1$",
+		"upstream ^BenchmarkIdleHandler$", "reinform ^BenchmarkIdleHandler$",
+		"reinform ^BenchmarkUpdate$/^handlers=1$", "upstream ^BenchmarkUpdate$/^handlers=1$",
+	}
+	if !slices.Equal(calls, want) || raw[upstream] != "136" || raw[ours] != "45" {
+		t.Errorf("calls %q, output %v", calls, raw)
+	}
+}
+
+func TestInterleaveStopsWhenInterrupted(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	calls := 0
+	_, err := interleave(ctx, must(newPlan(options{count: 2})), io.Discard, func(implementation, []string) (string, error) {
+		calls++
+		cancel()
+		return "", nil
+	})
+	if !errors.Is(err, context.Canceled) || calls != 1 {
+		t.Errorf("error %v after %d calls", err, calls)
+	}
+}
+
+func TestOutputOfTheWrongBinaryIsRefused(t *testing.T) {
+	const banner = "# measuring k8s.io/client-go/tools/cache k8s.io/client-go/tools/pager\ngoos: linux\n"
+	_, err := upstream.accept(banner + "BenchmarkList-2 1 5 ns/op\n")
+	wantError(t, err, "")
+	_, err = ours.accept(banner + "BenchmarkList-2 1 5 ns/op\n")
+	wantError(t, err, `want "# measuring example.com/reinform/cache`)
+	_, err = upstream.accept(banner + "PASS\n")
+	wantError(t, err, "no benchmark has this name")
+}

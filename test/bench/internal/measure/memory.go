@@ -1,0 +1,88 @@
+package measure
+
+import (
+	"runtime"
+	"runtime/metrics"
+	"sync"
+	"time"
+)
+
+// Footprint is what a process holds: bytes of live heap and of stacks, and
+// goroutines.
+type Footprint struct {
+	Heap, Stack, Goroutines float64
+}
+
+// Held waits until all other goroutines are blocked or gone, and returns what
+// the process then holds. It waits on the scheduler's state and not for a fixed
+// time, so a busy machine gives the same answer.
+func Held() Footprint {
+	settle()
+	runtime.GC() // The first cycle only moves a sync.Pool's contents aside.
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return Footprint{float64(stats.HeapAlloc), float64(stats.StackInuse), float64(runtime.NumGoroutine())}
+}
+
+// Since returns the growth from an earlier footprint, shared among n units.
+func (f Footprint) Since(earlier Footprint, n int) Footprint {
+	per := func(now, then float64) float64 { return max(now-then, 0) / float64(n) }
+	return Footprint{per(f.Heap, earlier.Heap), per(f.Stack, earlier.Stack), per(f.Goroutines, earlier.Goroutines)}
+}
+
+// Report reports heap and stack together, and goroutines.
+func (f Footprint) Report(r Reporter) {
+	r.ReportMetric(f.Heap+f.Stack, "held-B")
+	r.ReportMetric(f.Goroutines, "goroutines")
+}
+
+func settle() {
+	busy := []metrics.Sample{
+		{Name: "/sched/goroutines/runnable:goroutines"},
+		{Name: "/sched/goroutines/running:goroutines"},
+	}
+	deadline := time.Now().Add(time.Minute)
+	// The counts are approximate, so one quiet sample is not trusted.
+	for quiet := 0; quiet < 5; quiet++ {
+		time.Sleep(time.Millisecond)
+		metrics.Read(busy)
+		if busy[0].Value.Uint64()+busy[1].Value.Uint64() > 1 {
+			quiet = -1
+		}
+		if time.Now().After(deadline) {
+			panic("goroutines are still busy a minute after the work ended")
+		}
+	}
+}
+
+// Peak is the largest live heap among the moments at which it was sampled.
+// The zero value is ready to use, from any goroutine.
+type Peak struct {
+	mu    sync.Mutex
+	bytes uint64
+}
+
+// Sample collects garbage and records the heap that is left.
+func (p *Peak) Sample() {
+	runtime.GC()
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.bytes = max(p.bytes, live[0].Value.Uint64())
+}
+
+// Reset forgets the samples so far.
+func (p *Peak) Reset() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.bytes = 0
+}
+
+// Over returns the peak as a multiple of the steady heap, both counted from base.
+func (p *Peak) Over(base, steady Footprint) float64 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return (float64(p.bytes) - base.Heap) / (steady.Heap - base.Heap)
+}

@@ -1,0 +1,112 @@
+package bench
+
+import (
+	"context"
+	goruntime "runtime"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+
+	"example.com/reinform/test/bench/internal/load"
+	"example.com/reinform/test/bench/internal/measure"
+)
+
+// One operation is a whole start, from Run until a handler has seen every object.
+func BenchmarkSync(b *testing.B) {
+	n := scaled(200_000)
+	b.Run("list", func(b *testing.B) {
+		list := load.List(n, 1)
+		syncRounds(b, n, func() *load.Source { return load.NewSource(load.Whole(list)) })
+	})
+	b.Run("stream", func(b *testing.B) {
+		events := append(load.Events(watch.Added, load.ConfigMaps(n, 1)), load.EndOfStream())
+		syncRounds(b, n, func() *load.Source {
+			source := load.NewSource(nil)
+			source.Serve(load.Filled(events...))
+			return source
+		})
+	})
+}
+
+func syncRounds(b *testing.B, n int, newSource func() *load.Source) {
+	var meter measure.Meter
+	for b.Loop() {
+		informer := newInformer(newSource())
+		goruntime.GC()
+		var finish func()
+		meter.Span(1, func() { finish = syncAudience(b, informer, load.NewAudience(1), n) })
+		wantCount(b, "cached objects", len(informer.GetStore().List()), n)
+		finish()
+	}
+	meter.Report(b)
+}
+
+func BenchmarkWaitForCacheSync(b *testing.B) {
+	const objects = 10
+	list := load.List(objects, 1)
+	var waits []time.Duration
+	for b.Loop() {
+		informer := newInformer(load.NewSource(func(metav1.ListOptions) (runtime.Object, error) {
+			time.Sleep(time.Millisecond)
+			return list, nil
+		}))
+		ctx, cancel := context.WithTimeout(b.Context(), load.Patience)
+		began := time.Now()
+		stop := start(b, informer)
+		cache.WaitForCacheSync(ctx.Done(), informer.HasSynced)
+		waits = append(waits, time.Since(began))
+		cancel()
+		wantCount(b, "cached objects", len(informer.GetStore().List()), objects)
+		stop()
+	}
+	reportDelays(b, waits)
+}
+
+// Nothing has changed, but the second list shares no memory with the first.
+// Only CPU time means anything here: the wall time includes a backoff.
+func BenchmarkRelist(b *testing.B) {
+	n := scaled(100_000)
+	var meter measure.Meter
+	for b.Loop() {
+		lists := make(chan runtime.Object, 2)
+		lists <- load.List(n, 1)
+		lists <- load.List(n, 1)
+		source := load.NewSource(func(metav1.ListOptions) (runtime.Object, error) { return <-lists, nil })
+		audience := load.NewAudience(1)
+		finish := syncAudience(b, newInformer(source), audience, n)
+		goruntime.GC()
+		meter.Span(n, func() { deliver(b, audience, n, func() { source.Serve(load.Filled(load.Expired())) }) })
+		finish()
+	}
+	meter.Report(b)
+}
+
+// A round is the resync that comes a second after the sync. Only CPU time means
+// anything here.
+func BenchmarkResync(b *testing.B) {
+	n := scaled(50_000)
+	var meter measure.Meter
+	for b.Loop() {
+		source := listed(n)
+		informer := cache.NewSharedIndexInformer(source, &corev1.ConfigMap{}, time.Second, byNamespace())
+		source.Serve(load.Filled())
+		resynced, updates := make(chan struct{}), 0
+		registration, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{UpdateFunc: func(_, _ any) {
+			if updates++; updates == n {
+				close(resynced)
+			}
+		}})
+		check(b, err)
+		stop := start(b, informer)
+		awaitSync(b, registration)
+		goruntime.GC()
+		meter.Span(n, func() { await(b, "a whole resync", resynced) })
+		stop()
+	}
+	meter.Report(b)
+}
