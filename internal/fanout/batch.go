@@ -1,0 +1,132 @@
+package fanout
+
+import (
+	"time"
+
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/klog/v2"
+	"k8s.io/utils/trace"
+)
+
+// pauseAfterPanic keeps a handler that always panics from flooding the log.
+const pauseAfterPanic = time.Second
+
+// A batch is the callbacks of one turn. It belongs to one worker.
+type batch struct {
+	subscription *Subscription
+	handler      Handler
+	logger       klog.Logger
+	syncing      bool
+
+	// One of these three holds the callbacks. A lone one is copied out, so that
+	// a handler which blocks in it holds nothing else.
+	events  []Event
+	objects []any
+	one     Event // for objects, only its Kind is set
+
+	// These apply to a lone callback only.
+	pauseEnded   <-chan struct{}
+	traceName    string
+	traceBacklog int
+
+	// The outcome.
+	initialAdds      int // that returned
+	panicked, paused bool
+}
+
+func (b *batch) setOne(e Event, syncing bool) { b.one, b.syncing = e, syncing }
+
+func (b *batch) setEvents(events []Event, syncing bool) {
+	if len(events) == 1 {
+		b.setOne(events[0], syncing)
+	} else {
+		b.events, b.syncing = events, syncing
+	}
+}
+
+func (b *batch) setObjects(objects []any, kind Kind) {
+	if len(objects) == 1 {
+		b.setOne(replayed(kind, objects[0]), true)
+	} else {
+		b.objects, b.one.Kind = objects, kind
+	}
+}
+
+// run makes the callbacks, up to one that panics or the subscription's end.
+func (b *batch) run() {
+	b.panicked = true
+	defer utilruntime.HandleCrashWithLogger(b.logger)
+	switch {
+	case b.events != nil:
+		b.runEvents()
+	case b.objects != nil:
+		b.runObjects()
+	default:
+		b.runOne()
+	}
+	b.panicked = false
+}
+
+// begin reports whether callback i may go ahead.
+func (s *Subscription) begin(i int) bool {
+	s.started.Store(int32(i + 1))
+	return !s.ended.Load()
+}
+
+func (b *batch) deliver(e *Event) {
+	e.deliver(b.handler)
+	if e.Kind == InitialAdd {
+		b.initialAdds++
+	}
+}
+
+func (b *batch) runEvents() {
+	s, handler := b.subscription, b.handler
+	for i := range b.events {
+		if !s.begin(i) {
+			return
+		}
+		if e := &b.events[i]; e.Kind == Update {
+			handler.OnUpdate(e.Old, e.Object)
+		} else if b.syncing || !e.Kind.onlyIfSyncing() {
+			b.deliver(e)
+		}
+	}
+}
+
+func (b *batch) runObjects() {
+	s, handler, initial := b.subscription, b.handler, b.one.Kind == InitialAdd
+	for i, obj := range b.objects {
+		if !s.begin(i) {
+			return
+		}
+		if initial {
+			handler.OnAdd(obj, true)
+			b.initialAdds++
+		} else {
+			handler.OnUpdate(obj, obj)
+		}
+	}
+}
+
+func (b *batch) runOne() {
+	wanted := b.syncing || !b.one.Kind.onlyIfSyncing()
+	if b.paused = wanted && b.pauseEnded != nil; b.paused {
+		pause := time.NewTimer(pauseAfterPanic)
+		select {
+		case <-pause.C:
+		case <-b.pauseEnded:
+			pause.Stop()
+		}
+	}
+	if !b.subscription.begin(0) || !wanted {
+		return
+	}
+	if b.traceBacklog > 0 {
+		defer trace.New("processorListener handler",
+			trace.Field{Key: "handler", Value: b.traceName},
+			trace.Field{Key: "pendingNotifications", Value: int64(b.traceBacklog)},
+		).LogIfLong(100 * time.Millisecond)
+	}
+	b.deliver(&b.one)
+}

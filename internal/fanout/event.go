@@ -1,0 +1,67 @@
+package fanout
+
+import "iter"
+
+// A Handler receives events, one at a time, on goroutines of the hub.
+type Handler interface {
+	OnAdd(obj any, isInInitialList bool)
+	OnUpdate(oldObj, newObj any)
+	OnDelete(obj any)
+}
+
+// A Kind says which callback an event causes, and for whom.
+type Kind uint8
+
+const (
+	// Add goes to everyone.
+	Add Kind = iota
+	// InitialAdd is an Add that a subscription must get before it is synced.
+	InitialAdd
+	// Delete goes to everyone.
+	Delete
+	// Update goes to everyone.
+	Update
+	// SameVersion is an update that did not move the object's version. It goes
+	// to those who are syncing when it is appended, and to those who coalesce,
+	// since their next old object must be one that they saw.
+	SameVersion
+	// SameObject is an update from an object to itself. It goes only to those
+	// who are syncing when it is appended.
+	SameObject
+)
+
+func (k Kind) onlyIfSyncing() bool { return k >= SameVersion }
+
+// An Event is one change. Old is set for updates only.
+type Event struct {
+	Kind        Kind
+	Old, Object any
+}
+
+func (e *Event) deliver(h Handler) {
+	switch e.Kind {
+	case Add, InitialAdd:
+		h.OnAdd(e.Object, e.Kind == InitialAdd)
+	case Delete:
+		h.OnDelete(e.Object)
+	default:
+		h.OnUpdate(e.Old, e.Object)
+	}
+}
+
+// A Snapshot is a set of objects that never changes.
+type Snapshot interface {
+	Len() int
+	// Run returns the object at position i and some that follow it.
+	Run(i int) []any
+	// All yields each key with its object.
+	All() iter.Seq2[string, any]
+}
+
+// replayed is the event that brings a snapshot's object to a handler.
+func replayed(kind Kind, obj any) Event {
+	if kind == InitialAdd {
+		return Event{Kind: kind, Object: obj}
+	}
+	return Event{Kind: kind, Old: obj, Object: obj}
+}

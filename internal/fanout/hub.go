@@ -1,0 +1,204 @@
+package fanout
+
+import (
+	"container/list"
+	"context"
+	"iter"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// A Hub is a log and its subscriptions. The zero value is ready for Subscribe,
+// and for everything else after Start.
+//
+// Its owner must not let Subscribe, Append, AppendAll, Resync and MarkSynced
+// overlap: their order is the history. All else is safe at any time, also from
+// a callback, except that Stop waits for callbacks.
+type Hub struct {
+	// Start sets these, before any worker exists.
+	epoch  time.Time
+	labels context.Context
+	worker func() // h.work, made once
+
+	workers sync.WaitGroup
+	// seeking counts the workers that will look at ready before any callback.
+	// It only falls under mu.
+	seeking atomic.Int32
+
+	mu          sync.Mutex // guards the rest, and the subscriptions
+	log         log
+	all         list.List // of *Subscription
+	coalescing  list.List // those of all that have a coalescer
+	idle, ready queue     // idle holds cursors only
+	initialAdds int
+	synced      bool
+}
+
+// Start readies h for events. Handlers run under the pprof labels of ctx.
+func (h *Hub) Start(ctx context.Context) {
+	h.epoch, h.labels, h.worker = time.Now(), Labels(ctx), h.work
+}
+
+// Subscribe adds a handler, which gets the objects of existing as initial adds
+// and then every event appended from now on. existing may be nil. It must not
+// be called after Stop.
+func (h *Hub) Subscribe(config Config, existing Snapshot) *Subscription {
+	s := &Subscription{hub: h, config: config, stride: 1, wantsSync: true}
+	s.cursor.syncing = true
+	if existing != nil {
+		s.initialLeft = existing.Len()
+	}
+	if config.Coalesce {
+		s.coalescer = new(coalescer)
+		if existing != nil {
+			for key, obj := range existing.All() {
+				s.coalescer.push(key, replayed(InitialAdd, obj))
+			}
+		}
+	} else if s.initialLeft > 0 {
+		s.cursor.replay, s.cursor.replayKind = existing, InitialAdd
+	}
+
+	h.mu.Lock()
+	defer h.unlockAndDispatch()
+	s.inAll = h.all.PushBack(s)
+	if config.Coalesce {
+		s.inCoalescing = h.coalescing.PushBack(s)
+	} else {
+		h.idle.push(s)
+	}
+	if s.initialLeft > 0 {
+		h.wake(s)
+	}
+	s.historySynced = h.synced
+	s.checkSynced()
+	return s
+}
+
+// Append adds a change of the object with this key to the history.
+func (h *Hub) Append(key string, e Event) {
+	h.mu.Lock()
+	h.append(key, e)
+	h.unlockAndDispatch()
+}
+
+// AppendAll is Append for each of events, which must not call into h.
+func (h *Hub) AppendAll(events iter.Seq2[string, Event]) {
+	h.mu.Lock()
+	defer h.unlockAndDispatch()
+	n := 0
+	for key, e := range events {
+		h.append(key, e)
+		if n++; n%(4*maxSegmentLen) == 0 {
+			h.unlockAndDispatch()
+			h.mu.Lock()
+		}
+	}
+}
+
+func (h *Hub) append(key string, e Event) {
+	if e.Kind == InitialAdd {
+		h.initialAdds++
+	}
+	for h.idle.head != nil {
+		h.wake(h.idle.head)
+	}
+	if h.log.readers > 0 {
+		h.log.append(e)
+	}
+	for element := h.coalescing.Front(); element != nil; element = element.Next() {
+		if s := element.Value.(*Subscription); e.Kind != SameObject || s.wantsSync {
+			h.coalesce(s, key, e)
+		}
+	}
+}
+
+func (h *Hub) coalesce(s *Subscription, key string, e Event) {
+	if s.coalescer.add(key, e) {
+		s.initialLeft--
+		s.checkSynced()
+	}
+	if s.coalescer.queue.Len() > 0 {
+		h.wake(s)
+	} else {
+		s.dequeue()
+	}
+}
+
+// Resync gives each syncing subscription an update for every object, after the
+// events appended so far. It passes over one that has not finished its last resync.
+func (h *Hub) Resync(objects Snapshot) {
+	if objects.Len() == 0 {
+		return
+	}
+	h.mu.Lock()
+	defer h.unlockAndDispatch()
+	for element := h.all.Front(); element != nil; element = element.Next() {
+		switch s := element.Value.(*Subscription); {
+		case !s.wantsSync:
+		case s.coalescer != nil:
+			for key, obj := range objects.All() {
+				h.coalesce(s, key, replayed(SameObject, obj))
+			}
+		case !s.cursor.resyncing():
+			h.wake(s)
+			s.cursor.resync, s.cursor.resyncAt = objects, h.log.end
+		}
+	}
+}
+
+// MarkSynced says that no InitialAdd will follow. Call it once.
+func (h *Hub) MarkSynced() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.synced = true
+	for element := h.all.Front(); element != nil; element = element.Next() {
+		s := element.Value.(*Subscription)
+		s.initialLeft += h.initialAdds
+		s.historySynced = true
+		s.checkSynced()
+	}
+}
+
+// Stop ends every subscription and waits for the callbacks under way.
+func (h *Hub) Stop() {
+	var hooks []func()
+	h.mu.Lock()
+	for h.all.Len() > 0 {
+		hooks = append(hooks, h.all.Front().Value.(*Subscription).end()...)
+	}
+	h.mu.Unlock()
+	runAll(hooks)
+	h.workers.Wait()
+}
+
+// wake makes s ready, unless it is ready or in a turn.
+func (h *Hub) wake(s *Subscription) {
+	if s.inTurn || s.queue == &h.ready {
+		return
+	}
+	if s.coalescer == nil {
+		s.dequeue()
+		h.log.attach(&s.cursor)
+	}
+	h.ready.push(s)
+}
+
+// unlockAndDispatch releases mu and starts a worker if the ready queue has none to rely on.
+func (h *Hub) unlockAndDispatch() {
+	if h.ready.head == nil || h.seeking.Load() > 0 {
+		h.mu.Unlock()
+		return
+	}
+	h.seeking.Add(1)
+	h.workers.Add(1)
+	h.mu.Unlock()
+	go h.worker()
+}
+
+func runAll(hooks []func()) {
+	for _, hook := range hooks {
+		hook()
+	}
+}

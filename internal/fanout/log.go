@@ -1,0 +1,63 @@
+package fanout
+
+const (
+	firstSegmentLen = 16
+	maxSegmentLen   = 255 // with the allocator's header, fills a 10 KiB size class
+)
+
+// A segment's events are allocated apart from it, so that a batch which points
+// into them does not keep the later segments alive.
+type segment struct {
+	base   uint64 // the position of events[0]
+	events []Event
+	next   *segment
+}
+
+// A log numbers events from zero. It keeps only its tail.
+type log struct {
+	tail    *segment
+	end     uint64 // the next position
+	readers int    // attached cursors
+	// tailOnLoan is set when a turn may still read the tail although its cursor is gone.
+	tailOnLoan bool
+
+	afterInitial  uint64 // the position after the last InitialAdd
+	afterFiltered uint64 // the position after the last event that depends on syncing
+}
+
+func (l *log) append(e Event) {
+	if t := l.tail; len(t.events) == cap(t.events) {
+		t.next = &segment{base: l.end, events: make([]Event, 0, min(2*cap(t.events), maxSegmentLen))}
+		l.tail, l.tailOnLoan = t.next, false
+	}
+	l.tail.events = append(l.tail.events, e)
+	l.end++
+	if e.Kind == InitialAdd {
+		l.afterInitial = l.end
+	} else if e.Kind.onlyIfSyncing() {
+		l.afterFiltered = l.end
+	}
+}
+
+// attach puts c at the end.
+func (l *log) attach(c *cursor) {
+	if l.tail == nil {
+		l.tail = &segment{base: l.end, events: make([]Event, 0, firstSegmentLen)}
+	}
+	c.segment, c.position = l.tail, l.end
+	l.readers++
+}
+
+// detach takes c out. When the last cursor goes, so do the delivered events.
+func (l *log) detach(c *cursor) {
+	c.segment = nil
+	if l.readers--; l.readers > 0 {
+		return
+	}
+	if t := l.tail; l.tailOnLoan || cap(t.events) > 4*firstSegmentLen {
+		l.tail, l.tailOnLoan = nil, false
+	} else {
+		clear(t.events)
+		t.base, t.events = l.end, t.events[:0]
+	}
+}

@@ -1,0 +1,106 @@
+package fanout
+
+import (
+	"runtime/pprof"
+	"time"
+
+	"k8s.io/klog/v2"
+)
+
+const (
+	// A handler whose turn took less than briefTurn gets more callbacks in the
+	// next, and any other gets one. So the clock is read seldom for quick
+	// handlers, and times every callback of slow ones.
+	briefTurn = time.Millisecond
+	// After shift a worker leaves the queue to another, if there is one. Workers
+	// that were only preempted would otherwise add up under sustained load.
+	shift = time.Millisecond
+	// Above tracedBacklog, slow callbacks are traced at verbosity 2.
+	tracedBacklog = 1024
+)
+
+// work gives turns to ready subscriptions until there is none.
+func (h *Hub) work() {
+	var b batch
+	defer func() {
+		if s := b.subscription; s != nil {
+			// The handler called runtime.Goexit, or its panic is ending the process.
+			s.Cancel()
+			h.mu.Lock()
+			h.endTurn(&b, 0)
+			h.mu.Unlock()
+		}
+		h.workers.Done()
+	}()
+	began := time.Since(h.epoch)
+	now := began
+	h.mu.Lock()
+	for {
+		othersSeek := h.seeking.Add(-1) > 0
+		if h.ready.head == nil || othersSeek && now-began > shift {
+			h.mu.Unlock()
+			return
+		}
+		h.beginTurn(&b, h.ready.head, now)
+		h.unlockAndDispatch()
+		pprof.SetGoroutineLabels(h.labels)
+		b.run()
+		h.seeking.Add(1)
+		now = time.Since(h.epoch)
+		h.mu.Lock()
+		h.endTurn(&b, now)
+	}
+}
+
+func (h *Hub) beginTurn(b *batch, s *Subscription, now time.Duration) {
+	s.dequeue()
+	b.subscription, b.handler, b.logger, b.pauseEnded = s, s.config.Handler, s.config.Logger, s.pauseEnded
+	limit := s.stride
+	if waiting := s.backlog() - 1; waiting > tracedBacklog && klog.V(2).Enabled() {
+		b.traceName, b.traceBacklog, limit = s.config.Name, waiting, 1
+	}
+	if s.coalescer != nil {
+		b.setOne(s.coalescer.pop(), true)
+	} else {
+		s.cursor.fill(b, &h.log, limit)
+	}
+	s.inTurn, s.turnBegan = true, now
+}
+
+func (h *Hub) endTurn(b *batch, now time.Duration) {
+	s := b.subscription
+	done := int(s.started.Swap(0))
+	s.inTurn = false
+	s.initialLeft -= b.initialAdds
+	s.checkSynced()
+	panicked, paused := b.panicked, b.paused
+	*b = batch{}
+	if s.ended.Load() {
+		closeIfMade(s.finishedSignal)
+		return
+	}
+
+	if panicked {
+		s.pauseEnded = make(chan struct{})
+	} else if paused {
+		s.pauseEnded = nil
+	}
+	if s.pauseEnded != nil || now-s.turnBegan >= briefTurn {
+		s.stride = 1
+	} else if done == s.stride {
+		s.stride = min(4*s.stride, maxSegmentLen)
+	}
+
+	if s.coalescer != nil {
+		if s.coalescer.queue.Len() > 0 {
+			h.ready.push(s)
+		}
+		return
+	}
+	if s.cursor.advance(done); s.cursor.hasWork(&h.log) {
+		h.ready.push(s)
+	} else {
+		h.log.detach(&s.cursor)
+		h.idle.push(s)
+	}
+}

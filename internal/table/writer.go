@@ -1,0 +1,183 @@
+package table
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// A Writer has the sole right to change a table, from Lock until Unlock.
+//
+// Readers see each call take effect at once or not at all. If an index function
+// returns an error, the change is made all the same, the object is left out of
+// that index, and the first such error is returned. If one panics, nothing changes.
+type Writer struct{ t *Table }
+
+// Lock waits until no other Writer is in use.
+func (t *Table) Lock() Writer {
+	t.writing.Lock()
+	return Writer{t}
+}
+
+// Unlock ends the use of w.
+func (w Writer) Unlock() { w.t.writing.Unlock() }
+
+// A Version optionally sets the table's version along with a change.
+type Version struct {
+	Value string
+	Set   bool
+}
+
+// A Change stores an object or deletes a key.
+type Change struct {
+	Key    string
+	Object any
+	Delete bool
+}
+
+// values is what one indexer said about one object.
+type values struct {
+	single   [1]string
+	isSingle bool
+	list     []string
+}
+
+func (v *values) compute(x *Indexer, key string, obj any) error {
+	*v = values{}
+	if obj == nil {
+		return nil
+	}
+	if x.Single != nil {
+		if v.single[0], v.isSingle = x.Single(obj); v.isSingle {
+			return nil
+		}
+	}
+	list, err := x.Values(obj)
+	if err != nil {
+		return fmt.Errorf("unable to calculate an index entry for key %q on index %q: %v", key, x.Name, err) //nolint:errorlint // Upstream does not wrap it.
+	}
+	if v.isSingle = len(list) == 1; v.isSingle {
+		v.single[0] = list[0]
+	} else {
+		// The function may use its slice again before this one is applied.
+		v.list = slices.Clone(list)
+	}
+	return nil
+}
+
+func (v *values) all() []string {
+	if v.isSingle {
+		return v.single[:]
+	}
+	return v.list
+}
+
+// prepare runs every index function on c, into out.
+func (t *Table) prepare(c Change, out []values) (err error) {
+	if c.Delete {
+		return nil
+	}
+	for i := range t.indexers {
+		if failed := out[i].compute(&t.indexers[i], c.Key, c.Object); err == nil {
+			err = failed
+		}
+	}
+	return err
+}
+
+// apply needs mu.
+func (t *Table) apply(c Change, prepared []values) (old any, existed bool) {
+	if t.rows == nil {
+		t.rows = new(Rows)
+	}
+	var slot uint32
+	if !c.Delete {
+		slot, old, existed = t.rows.put(c.Key, c.Object)
+		for i, x := range t.indexes {
+			x.assign(slot, prepared[i].all())
+		}
+	} else if slot, old, existed = t.rows.delete(c.Key); existed {
+		for _, x := range t.indexes {
+			x.swapRemove(slot)
+		}
+	}
+	return old, existed
+}
+
+// setVersion needs mu.
+func (t *Table) setVersion(v Version) {
+	if v.Set {
+		t.version = v.Value
+	}
+}
+
+// Apply makes one change, and returns the object that had the key before.
+func (w Writer) Apply(c Change, v Version) (old any, existed bool, err error) {
+	t := w.t
+	err = t.prepare(c, t.scratch)
+	t.mu.Lock()
+	old, existed = t.apply(c, t.scratch)
+	t.setVersion(v)
+	t.mu.Unlock()
+	return old, existed, err
+}
+
+// ApplyAll makes the changes in order, as one.
+func (w Writer) ApplyAll(changes []Change, v Version) (err error) {
+	t, width := w.t, len(w.t.indexers)
+	prepared := make([]values, len(changes)*width)
+	for i, c := range changes {
+		err = cmp.Or(err, t.prepare(c, prepared[i*width:]))
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for i, c := range changes {
+		t.apply(c, prepared[i*width:])
+	}
+	t.setVersion(v)
+	return err
+}
+
+// Replace makes rows the table's contents, and returns the former contents,
+// which nobody may change. The caller gives up rows.
+func (w Writer) Replace(rows *Rows, v Version) (old *Rows, err error) {
+	t := w.t
+	indexes, err := build(t.indexers, rows)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	old = t.contents()
+	t.rows, t.indexes = rows, indexes
+	t.setVersion(v)
+	return old, err
+}
+
+// AddIndexers indexes the present objects, and later ones, in more ways. The
+// names must be new.
+func (w Writer) AddIndexers(more []Indexer) error {
+	t := w.t
+	indexes, err := build(more, t.contents())
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.indexers = slices.Concat(t.indexers, more)
+	t.indexes = append(t.indexes, indexes...)
+	t.scratch = make([]values, len(t.indexers))
+	return err
+}
+
+func build(indexers []Indexer, rows *Rows) (indexes []*index, err error) {
+	indexes = make([]*index, len(indexers))
+	for i := range indexes {
+		indexes[i] = &index{only: make([]seat, 0, rows.Len())}
+	}
+	var v values
+	for slot := range rows.Len() {
+		key, obj := rows.At(slot)
+		for i, x := range indexes {
+			if failed := v.compute(&indexers[i], key, obj); err == nil {
+				err = failed
+			}
+			x.assign(uint32(slot), v.all())
+		}
+	}
+	return indexes, err
+}
