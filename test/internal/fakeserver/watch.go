@@ -50,6 +50,13 @@ func (w *Watch) Send(event watch.Event) { w.update(func() { w.enqueue(event) }) 
 // PauseAfter lets n more events through and holds back the rest until Resume.
 func (w *Watch) PauseAfter(n int) { w.update(func() { w.allowance = n }) }
 
+// Backlog returns the number of events that wait their turn.
+func (w *Watch) Backlog() int {
+	w.server.mu.Lock()
+	defer w.server.mu.Unlock()
+	return len(w.queue)
+}
+
 // Resume ends a pause.
 func (w *Watch) Resume() { w.update(func() { w.allowance = unlimited }) }
 

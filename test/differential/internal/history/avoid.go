@@ -1,0 +1,110 @@
+package history
+
+import (
+	"time"
+
+	"example.com/reinform/test/internal/fakeserver"
+)
+
+// This file keeps histories out of the deliberate differences. Each function names the test that
+// shows the difference instead.
+
+// trouble counts what has gone wrong in a row.
+type trouble struct {
+	cutStreams     int
+	internalErrors int
+	quickCloses    int
+}
+
+// noteProgress is called after a request, if any, was answered without a fault.
+func (r *replay) noteProgress(*heldRequest) {
+	if _, w := r.connection(); w != nil && !r.link.stalled {
+		r.trouble.cutStreams = 0
+	}
+}
+
+// mayFailRequest allows a stream to be rejected only once in a row: TestDiffersExpiringStreamBacksOff.
+func (r *replay) mayFailRequest(verb fakeserver.Verb, fault Fault) bool {
+	if verb != fakeserver.VerbStream || !fault.rejectsVersion() {
+		return true
+	}
+	return first(&r.trouble.cutStreams)
+}
+
+// mayEndWatch allows only the first of the failures that upstream retries at once and without end:
+// TestDiffersCutStreamBacksOff, TestDiffersInternalErrorRetriesBackOff, TestDiffersQuickClosesBackOff.
+// No fault means a plain close.
+func (r *replay) mayEndWatch(fault Fault) bool {
+	switch {
+	case r.link.stalled && (fault == "" || fault.rejectsVersion()):
+		return first(&r.trouble.cutStreams)
+	case r.link.stalled:
+		return true
+	case fault == "" && r.now()-r.link.touched >= time.Second:
+		r.trouble.quickCloses = 0
+		return true
+	case fault == "":
+		return first(&r.trouble.quickCloses)
+	case r.setup.RetryInternal && (fault == Internal || !fault.hasStatus()):
+		return first(&r.trouble.internalErrors)
+	default:
+		return true
+	}
+}
+
+func first(count *int) bool {
+	*count++
+	return *count == 1
+}
+
+// beforeSilenceCounts shortens a sleep to end within the shortest timeout of the request or watch:
+// TestDiffersSilentWatchIsReplaced, TestDiffersEndlessStreamFallsBack. A bare reflector's watch may be
+// silent for ever.
+func (r *replay) beforeSilenceCounts(d time.Duration) time.Duration {
+	if _, w := r.connection(); w != nil && !r.link.stalled && r.setup.Client == Reflector {
+		return d
+	}
+	return min(d, r.link.touched+299*time.Second-r.now())
+}
+
+// lagMargin covers the second that a handler loses after a panic.
+const lagMargin = 2 * time.Second
+
+// mayLag keeps a handler that resyncs every second from falling behind: TestDiffersResyncSkipsBusyHandler.
+func (h *handler) mayLag() bool { return h.resync == 0 || h.resync > lagMargin }
+
+// releaseBeforeSecondResync releases each handler that could get two resyncs while blocked if d passed:
+// TestDiffersResyncSkipsBusyHandler.
+func (r *replay) releaseBeforeSecondResync(d time.Duration) {
+	for _, h := range r.handlers {
+		if blocked, _ := h.state(); blocked && !h.ended && h.resync > 0 && time.Since(h.blockedAt)+d+lagMargin >= h.resync {
+			r.do("release "+h.name, h.release)
+		}
+	}
+}
+
+// withoutFailingDeletes cures a poisoned object before it is deleted: TestDiffersDeleteSurvivesFailedTransform.
+// It leaves poison out where upstream would apply part of a list: TestDiffersFailedListChangesNothing.
+func (r *replay) withoutFailingDeletes(changes []Change) []Change {
+	mayPoison := !r.setup.paged() && (r.setup.Client == Reflector || r.setup.atomic())
+	var safe []Change
+	for _, change := range changes {
+		switch {
+		case change.Value == poison && !mayPoison:
+			change.Value = "y"
+		case change.Value == "" && r.poisoned[change.Object] && r.setup.Transform:
+			safe = append(safe, Change{change.Object, "y"})
+		}
+		r.poisoned[change.Object] = change.Value == poison
+		safe = append(safe, change)
+	}
+	return safe
+}
+
+// leaveStreamBackoff waits out the one backoff that upstream does not end on cancellation:
+// TestDiffersStreamBackoffEndsWithContext.
+func (r *replay) leaveStreamBackoff() {
+	if r.link.lastVerb == fakeserver.VerbStream && !r.setup.paged() {
+		r.finishBackoff()
+	}
+}

@@ -1,0 +1,6 @@
+//go:build !clientgo_v36 && !clientgo_v38
+
+package subject
+
+// Release is the minor version of the client-go under test.
+const Release = 37
