@@ -42,13 +42,13 @@ func Download(ctx context.Context, mod module.Version, sums []byte) (Downloaded,
 	}
 	decodeErr := json.Unmarshal(out, &reply)
 	switch {
-	case reply.Dir != "" && reply.Sum != "":
-		// The files are there and verified, even if this Go is too old to build them.
-		return reply.Downloaded, nil
 	case reply.Error != "":
 		err = errors.New(reply.Error)
-	case err == nil:
+	case err != nil:
+	case reply.Dir == "":
 		err = errors.Join(errors.New("the go command named no folder"), decodeErr)
+	default:
+		return reply.Downloaded, nil
 	}
 	return Downloaded{}, fmt.Errorf("cannot download %s: %w", mod, err)
 }

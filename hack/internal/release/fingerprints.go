@@ -14,7 +14,8 @@ import (
 )
 
 // fingerprints has a line "version file hash" for each replaced source file of
-// each known version. With it a fork is judged without downloading upstream.
+// each version that changed one. With it a fork is judged without downloading
+// upstream.
 //
 //go:embed fingerprints.txt
 var fingerprints string

@@ -24,7 +24,7 @@ func (t *Tool) Swap(ctx context.Context, options Options) error {
 	defer unlock()
 
 	oldDir, old := p.Swap()
-	dir := cmp.Or(oldDir, filepath.Join(cmp.Or(p.Current, p.Work).Dir(), DefaultDir))
+	dir := cmp.Or(oldDir, defaultDir(p))
 	if options.Dir != "" {
 		dir = t.abs(options.Dir)
 	}
@@ -95,6 +95,10 @@ func (t *Tool) advise(p *project.Project, behind []string, vendorLeft bool) {
 	if vendorLeft {
 		t.say("the vendor folder is out of date: run `%s`", vendorCommand(p))
 	}
+}
+
+func defaultDir(p *project.Project) string {
+	return filepath.Join(cmp.Or(p.Current, p.Work).Dir(), DefaultDir)
 }
 
 func loadBase(ctx context.Context, p *project.Project) (*base.Base, error) {

@@ -21,6 +21,12 @@ func (t *Tool) Undo(ctx context.Context, options Options) error {
 
 	dir, _ := p.Swap()
 	if dir == "" {
+		// An undo that was killed may have left part of the copy.
+		dir = defaultDir(p)
+		if err := tree.Sweep(dir); err != nil {
+			return err
+		}
+		tree.RemoveEmptyParents(p.Root(), dir)
 		t.say("nothing to undo: %s is not swapped", t.show(p.Files()[0].Path))
 		return nil
 	}
