@@ -1,6 +1,8 @@
 package history
 
 import (
+	"context"
+	"strings"
 	"time"
 
 	"example.com/reinform/test/internal/fakeserver"
@@ -11,50 +13,33 @@ import (
 
 // trouble counts what has gone wrong in a row.
 type trouble struct {
-	cutStreams     int
-	internalErrors int
-	quickCloses    int
-}
-
-// noteProgress is called after a request, if any, was answered without a fault.
-func (r *replay) noteProgress(*heldRequest) {
-	if _, w := r.connection(); w != nil && !r.link.stalled {
-		r.trouble.cutStreams = 0
-	}
+	cutStreams   int
+	quickWatches int
 }
 
 // mayFailRequest allows a stream to be rejected only once in a row: TestDiffersExpiringStreamBacksOff.
 func (r *replay) mayFailRequest(verb fakeserver.Verb, fault Fault) bool {
-	if verb != fakeserver.VerbStream || !fault.rejectsVersion() {
-		return true
-	}
-	return first(&r.trouble.cutStreams)
+	return verb != fakeserver.VerbStream || !fault.rejectsVersion() || within(&r.trouble.cutStreams, 1)
 }
 
-// mayEndWatch allows only the first of the failures that upstream retries at once and without end:
+// mayEndWatch allows only as many failures in a row as ours, too, retries at once:
 // TestDiffersCutStreamBacksOff, TestDiffersInternalErrorRetriesBackOff, TestDiffersQuickClosesBackOff.
 // No fault means a plain close.
 func (r *replay) mayEndWatch(fault Fault) bool {
 	switch {
-	case r.link.stalled && (fault == "" || fault.rejectsVersion()):
-		return first(&r.trouble.cutStreams)
 	case r.link.stalled:
+		return fault != "" && !fault.rejectsVersion() || within(&r.trouble.cutStreams, 1)
+	case r.now()-r.link.watchingSince >= time.Second:
+		r.trouble.quickWatches = 0
 		return true
-	case fault == "" && r.now()-r.link.touched >= time.Second:
-		r.trouble.quickCloses = 0
-		return true
-	case fault == "":
-		return first(&r.trouble.quickCloses)
-	case r.setup.RetryInternal && (fault == Internal || !fault.hasStatus()):
-		return first(&r.trouble.internalErrors)
 	default:
-		return true
+		return within(&r.trouble.quickWatches, 4)
 	}
 }
 
-func first(count *int) bool {
+func within(count *int, limit int) bool {
 	*count++
-	return *count == 1
+	return *count <= limit
 }
 
 // beforeSilenceCounts shortens a sleep to end within the shortest timeout of the request or watch:
@@ -107,4 +92,10 @@ func (r *replay) leaveStreamBackoff() {
 	if r.link.lastVerb == fakeserver.VerbStream && !r.setup.paged() {
 		r.finishBackoff()
 	}
+}
+
+// reportsCancellation matches what upstream reports when it is stopped during a watch request:
+// TestDiffersCancelledWatchIsNoError.
+func (r *replay) reportsCancellation(line string) bool {
+	return r.stopping && !r.kit.Ours() && r.link.lastVerb == fakeserver.VerbWatch && strings.Contains(line, context.Canceled.Error())
 }

@@ -2,6 +2,7 @@ package history
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -19,21 +20,34 @@ type backoff struct {
 	shape wait.Backoff
 	ours  bool
 
-	next      time.Duration // the least length of the next wait
-	ceiling   time.Duration // what next would be had it never been reset
-	lastReset time.Duration
+	// Upstream is in one known state. Whether ours resets depends on how long a watch lasted, counted
+	// from a jittered request, so it may be in one of several.
+	states  []backoffState
+	health  health
+	ceiling time.Duration // the least length of the next wait, had there never been a reset
 
 	waiting      bool
-	since        time.Duration // when this wait began
-	least, bound time.Duration // its least length, and a length that neither implementation reaches
+	since, bound time.Duration // when this wait began, and a length that neither implementation reaches
 }
+
+type backoffState struct{ least, next, lastReset time.Duration }
+
+// health is what watches have shown since the last wait. Ours resets only after a healthy one:
+// TestDiffersBackoffStaysHighDuringOutage.
+type health int
+
+const (
+	noWatch health = iota
+	briefWatch
+	healthyWatch
+)
 
 func newBackoff(setup Setup, ours bool) backoff {
 	b := backoff{shape: defaultBackoff, ours: ours}
 	if setup.OwnBackoff {
 		b.shape = ownBackoff
 	}
-	b.next, b.ceiling = b.shape.Duration, b.shape.Duration
+	b.states, b.health, b.ceiling = []backoffState{{next: b.shape.Duration}}, healthyWatch, b.shape.Duration
 	if setup.paged() {
 		// The two sides fail a different number of times.
 		b.ceiling = b.shape.Cap
@@ -41,14 +55,33 @@ func newBackoff(setup Setup, ours bool) backoff {
 	return b
 }
 
-func (b *backoff) begin(now time.Duration) {
-	if now-b.lastReset > backoffReset {
-		b.next, b.lastReset = b.shape.Duration, now
+func (b *backoff) sawWatch(lasting time.Duration) {
+	b.health = max(b.health, briefWatch)
+	if lasting >= 10*time.Second {
+		b.health = healthyWatch
 	}
-	b.waiting, b.since = true, now
+}
+
+func (b *backoff) begin(now time.Duration) {
+	var states []backoffState
+	for _, state := range b.states {
+		due := now-state.lastReset > backoffReset
+		if due && (!b.ours || b.health != noWatch) {
+			states = append(states, backoffState{b.shape.Duration, b.grown(b.shape.Duration), now})
+		}
+		if !due || b.ours && b.health != healthyWatch {
+			states = append(states, backoffState{state.next, b.grown(state.next), state.lastReset})
+		}
+	}
+	b.states, b.health, b.waiting, b.since = states, noWatch, true, now
 	// The extra second keeps the next watch from counting as very short on one side only.
-	b.least, b.bound = b.next, b.jittered(b.ceiling)+time.Second
-	b.next, b.ceiling = b.grown(b.next), b.grown(b.ceiling)
+	b.bound, b.ceiling = b.jittered(b.ceiling)+time.Second, b.grown(b.ceiling)
+}
+
+// allows reports whether a wait fits a state, and drops the states that it does not fit.
+func (b *backoff) allows(waited time.Duration) bool {
+	b.states = slices.DeleteFunc(b.states, func(s backoffState) bool { return waited < s.least || waited > b.jittered(s.least) })
+	return len(b.states) > 0
 }
 
 func (b *backoff) grown(d time.Duration) time.Duration {
@@ -73,8 +106,10 @@ func (r *replay) finishBackoff() {
 			return
 		}
 		waited := request.At.Sub(r.epoch) - b.since
-		if most := b.jittered(b.least); !r.setup.paged() && (waited < b.least || waited > most) {
-			r.out.add(violation + fmt.Sprintf("waited %v, outside [%v, %v]", waited, b.least, most))
+		if expected := slices.Clone(b.states); !r.setup.paged() && !b.allows(waited) {
+			r.out.add(violation + fmt.Sprintf("waited %v, which fits none of %v", waited, expected))
 		}
 	})
 }
+
+func (s backoffState) String() string { return s.least.String() + " plus jitter" }

@@ -2,6 +2,7 @@ package history_test
 
 import (
 	"flag"
+	"strings"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -23,4 +24,31 @@ func TestUpstreamAgreesWithItself(t *testing.T) {
 
 func TestUpstreamAgreesWithItselfOnPagedHistories(t *testing.T) {
 	history.Check(t, *histories/4, history.Paged(), upstream.Kit{}, upstream.Kit{})
+}
+
+// A generator that stopped reaching one of these would still pass every other test.
+func TestHistoriesReachWhatMatters(t *testing.T) {
+	marks := []string{
+		" tombstone ", " (initial)", "one of an unordered group", "Observed a panic", "release h", "Forcing resync",
+		"Falling back to regular list", "event bookmark expired", "very short watch", "watch-list failed - backing off",
+		"Watch returned 429", "Retrying watch after internal error", "too old resource version", "Too large resource version",
+		"continue=", `request list version="" limit`, "Unable to add watch event", "unable to sync list result",
+		"resync failed", "Unexpected watch event object type", "Unknown watch event", "indexer conflict", "error handler: ",
+		"resync period is too small", "measured.latency=1",
+	}
+	counts := map[string]int{}
+	for seed := range 600 {
+		text := strings.Join(history.Replay(t, history.Plain().Example(seed), upstream.Kit{}), "\n")
+		for _, mark := range marks {
+			if strings.Contains(text, mark) {
+				counts[mark]++
+			}
+		}
+	}
+	for _, mark := range marks {
+		t.Logf("%4d %q", counts[mark], mark)
+		if counts[mark] == 0 {
+			t.Errorf("no transcript has %q", mark)
+		}
+	}
 }

@@ -20,10 +20,13 @@ type link struct {
 	watch   *fakeserver.Watch // the one that is open
 
 	lastVerb  fakeserver.Verb
-	stalled   bool // the watch is a stream that has not sent all its initial events
-	allowance int  // the events that a stalled stream is still to send
-	listed    int  // the server's revision when the last list or stream began
-	touched   time.Duration
+	stalled   bool          // the watch is a stream that has not sent all its initial events
+	allowance int           // the events that a stalled stream is still to send
+	listed    int           // the server's revision when the last list or stream began
+	touched   time.Duration // when the server last answered, or ended a watch
+
+	watching      bool // the watch is open and past any initial events
+	watchingSince time.Duration
 }
 
 type heldRequest struct {
@@ -79,6 +82,7 @@ func (r *replay) settle() {
 		r.flow(w)
 	}
 	request, w := r.connection()
+	r.trackWatch(w != nil && !r.link.stalled)
 	switch {
 	case !r.running:
 	case request != nil && !request.shown:
@@ -94,6 +98,16 @@ func (r *replay) settle() {
 			r.out.add("backs off")
 		}
 	}
+}
+
+func (r *replay) trackWatch(watching bool) {
+	if watching && !r.link.watching {
+		r.link.watchingSince, r.trouble.cutStreams = r.now(), 0
+	}
+	if watching || r.link.watching {
+		r.backoff.sawWatch(r.now() - r.link.watchingSince)
+	}
+	r.link.watching = watching
 }
 
 func (r *replay) flow(w *fakeserver.Watch) {
@@ -156,6 +170,9 @@ func (r *replay) answer(request *heldRequest, err error, stallAfter int) {
 	r.link.touched = r.now()
 	if err == nil && request.Verb != fakeserver.VerbWatch && request.Options.Continue == "" {
 		r.beginSnapshot(request)
+	}
+	if err == nil && request.Verb == fakeserver.VerbWatch {
+		r.backoff.sawWatch(0) // it may end before settle sees it
 	}
 	request.answer <- err
 	synctest.Wait()

@@ -15,7 +15,9 @@ func (r *replay) observe() {
 	r.notes = nil
 	r.mu.Unlock()
 	for _, line := range notes {
-		r.out.add(line)
+		if !r.reportsCancellation(line) {
+			r.out.add(line)
+		}
 	}
 
 	verbosity := math.MaxInt
@@ -24,7 +26,7 @@ func (r *replay) observe() {
 		verbosity = 0
 	}
 	for _, line := range r.log.Take(verbosity) {
-		if !r.setup.paged() {
+		if !r.setup.paged() && !r.reportsCancellation(line) {
 			r.out.add(line)
 		}
 	}

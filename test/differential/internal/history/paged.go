@@ -35,7 +35,6 @@ func (r *replay) connectPaged(step Step) {
 			r.settle()
 		}
 	})
-	r.noteProgress(nil)
 }
 
 // failPage answers up to n pages, never the last, and fails the next. A token is made to expire for real.

@@ -102,7 +102,6 @@ func (r *replay) serve(step Step) {
 		default:
 			return
 		}
-		r.noteProgress(request)
 		if step.Op != Connect {
 			return
 		}
@@ -162,7 +161,10 @@ func (r *replay) failResync() {
 			synctest.Wait()
 		}
 		if !r.sink.failResync.Swap(false) {
-			r.backoff.begin(time.Duration(r.resyncFailedAt.Load()))
+			failedAt := time.Duration(r.resyncFailedAt.Load())
+			r.link.watching = false
+			r.backoff.sawWatch(failedAt - r.link.watchingSince)
+			r.backoff.begin(failedAt)
 		}
 	})
 	r.finishBackoff()
