@@ -163,8 +163,13 @@ func TestUnreadableRecords(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}
-	if _, err := ParseWork("go.work", []byte("\xef\xbb\xbfgo 1.26\n")); err == nil || !strings.Contains(err.Error(), "byte-order mark") {
-		t.Errorf("got %v", err)
+}
+
+func TestFilesThatGoCannotRead(t *testing.T) {
+	for text, want := range map[string]string{"\xef\xbb\xbfgo 1.26\n": "byte-order mark", "// ours\rgo 1.26\r": "CR alone"} {
+		if _, err := ParseWork("go.work", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
 	}
 }
 

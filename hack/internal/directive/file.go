@@ -59,6 +59,9 @@ func parse(path string, text []byte, work bool) (*File, error) {
 			return nil, fmt.Errorf("%s starts with a byte-order mark, which the go command refuses: save it as plain UTF-8", path)
 		}
 	}
+	if bytes.Count(text, []byte("\r")) > 1 && !bytes.Contains(text, []byte("\n")) {
+		return nil, fmt.Errorf("%s ends its lines with CR alone, which the go command does not read: save it with LF or CRLF", path)
+	}
 	f := &File{Path: path, Text: text, work: work}
 	replaces, err := f.readStatements()
 	if err != nil {

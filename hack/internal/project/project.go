@@ -58,6 +58,9 @@ func openWorkspace(workPath, modPath string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(work.Use) == 0 {
+		return nil, fmt.Errorf("%s uses no module: add one with `go work use`, or set GOWORK=off", workPath)
+	}
 	p := &Project{Work: work}
 	for _, dir := range work.Use {
 		mod, err := read(filepath.Join(dir, "go.mod"), directive.ParseMod)

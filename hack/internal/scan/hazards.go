@@ -68,7 +68,7 @@ func hazardOf(t, informer types.Type) string {
 		return ""
 	}
 	if added == nil {
-		return "implements SharedIndexInformer, and would no longer"
+		return "implements SharedIndexInformer, but lacks the added method"
 	}
 	for _, name := range addMethods {
 		if _, route := method(t, name); len(route) < len(addedRoute) || !slices.Equal(route[:len(addedRoute)], addedRoute) {

@@ -24,6 +24,11 @@ func (t *Tool) Swap(ctx context.Context, options Options) error {
 	defer unlock()
 
 	oldDir, old := p.Swap()
+	if oldDir != "" {
+		if err := vouchFor(oldDir); err != nil {
+			return err
+		}
+	}
 	dir := cmp.Or(oldDir, defaultDir(p))
 	if options.Dir != "" {
 		dir = t.abs(options.Dir)

@@ -30,6 +30,9 @@ func (t *Tool) Undo(ctx context.Context, options Options) error {
 		t.say("nothing to undo: %s is not swapped", t.show(p.Files()[0].Path))
 		return nil
 	}
+	if err := vouchFor(dir); err != nil {
+		return err
+	}
 	if workspace := p.IgnoredWorkspace(); workspace != nil {
 		if shared, _ := workspace.Work.Swap(); shared == dir {
 			return fmt.Errorf("%s uses the same copy: run `reinform undo` without GOWORK=off", workspace.Work.Path)

@@ -28,6 +28,16 @@ func openTarget(dir string, from *base.Base) (*compose.Copy, error) {
 	return compose.Open(dir)
 }
 
+// vouchFor fails unless the folder that the directive names is ours or gone.
+func vouchFor(dir string) error {
+	_, err := compose.Open(dir)
+	if _, foreign := errors.AsType[*compose.ForeignError](err); foreign {
+		return fmt.Errorf("reinform's directive points at %s, which has no %s\n"+
+			"if you pointed it there, delete the reinform comment from its line; if that is a damaged copy, delete the folder", dir, compose.ManifestName)
+	}
+	return err
+}
+
 // install makes the target hold files, and reports whether it had to write.
 func (t *Tool) install(ctx context.Context, target *compose.Copy, files tree.Tree) (bool, error) {
 	if maps.EqualFunc(target.Files, files, bytes.Equal) {
@@ -98,13 +108,13 @@ func (t *Tool) commit(ctx context.Context, p, next *project.Project, revendor bo
 	return err
 }
 
-// remove deletes a copy that nothing points at. It leaves any other folder.
+// remove deletes a copy that nothing points at.
 func (t *Tool) remove(p *project.Project, dir string) error {
-	target, err := compose.Open(dir)
-	if _, foreign := errors.AsType[*compose.ForeignError](err); foreign || tree.IsRepository(dir) {
-		t.say("leaving %s, which holds files that reinform did not write", t.show(dir))
+	if tree.IsRepository(dir) {
+		t.say("leaving %s, which is a git checkout", t.show(dir))
 		return nil
 	}
+	target, err := compose.Open(dir)
 	if err != nil {
 		return err
 	}

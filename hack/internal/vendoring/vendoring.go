@@ -96,6 +96,12 @@ func Stale(dir string, clientGo tree.Tree, inFolder bool) ([]string, error) {
 			stale = append(stale, path.Join(release.ClientGo, name))
 		}
 	}
+	for name := range release.Sources(clientGo) {
+		vendored := path.Join(release.ClientGo, name)
+		if _, ok := files[name]; !ok && index.packages[path.Dir(vendored)] {
+			stale = append(stale, vendored)
+		}
+	}
 	slices.Sort(stale)
 	return stale, nil
 }
