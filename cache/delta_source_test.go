@@ -1,0 +1,104 @@
+package cache
+
+import (
+	"errors"
+	"reflect"
+	"testing"
+)
+
+// deltaQueueInternals is what an unshared informer asks of its queue.
+type deltaQueueInternals interface {
+	Queue
+	replaceTransformed(objs []any, resourceVersion string) error
+	deleteTransformed(obj any) error
+	knownObject(key string) (any, bool)
+}
+
+// keyByInitial makes "a1" and "a2" two states of the object "a".
+func keyByInitial(obj any) (string, error) { return obj.(string)[:1], nil }
+
+func eachDeltaQueue(t *testing.T, transform TransformFunc, test func(t *testing.T, q deltaQueueInternals, known Store)) {
+	t.Run("DeltaFIFO", func(t *testing.T) {
+		known := NewStore(keyByInitial)
+		test(t, NewDeltaFIFOWithOptions(DeltaFIFOOptions{KeyFunction: keyByInitial, KnownObjects: known, Transformer: transform}), known)
+	})
+	t.Run("RealFIFO", func(t *testing.T) {
+		known := NewStore(keyByInitial)
+		test(t, NewRealFIFO(keyByInitial, known, transform), known)
+	})
+	t.Run("atomic RealFIFO", func(t *testing.T) {
+		test(t, NewRealFIFOWithOptions(RealFIFOOptions{KeyFunction: keyByInitial, AtomicEvents: true, Transformer: transform}), nil)
+	})
+}
+
+func TestQueuesTakeTransformedObjectsAsTheyAre(t *testing.T) {
+	refuse := func(any) (any, error) { return nil, errors.New("transformed again") }
+	eachDeltaQueue(t, refuse, func(t *testing.T, q deltaQueueInternals, _ Store) {
+		if err := errors.Join(q.replaceTransformed([]any{"a1"}, "1"), q.deleteTransformed("a2")); err != nil {
+			t.Fatal(err)
+		}
+		q.Close()
+		var got Deltas
+		for err := error(nil); err == nil; {
+			_, err = q.Pop(func(obj any, _ bool) error {
+				got = append(got, obj.(Deltas)...)
+				return nil
+			})
+		}
+		if len(got) != 2 || !reflect.DeepEqual(got[1], Delta{Deleted, "a2"}) || !q.HasSynced() {
+			t.Errorf("popped %v, synced=%v; want the list, then the deletion", got, q.HasSynced())
+		}
+	})
+}
+
+func TestQueuesKnowTheLatestObject(t *testing.T) {
+	eachDeltaQueue(t, nil, func(t *testing.T, q deltaQueueInternals, known Store) {
+		after := func(err error, key string, want any) {
+			t.Helper()
+			if got, ok := q.knownObject(key); err != nil || got != want || ok != (want != nil) {
+				t.Errorf("after a write with error %v, %q is %v, %v; want %v", err, key, got, ok, want)
+			}
+		}
+		after(nil, "a", nil)
+		if known != nil {
+			after(known.Add("a0"), "a", "a0")
+		}
+		after(q.Replace([]any{"a1", "b1"}, "1"), "a", "a1")
+		after(q.Update("a2"), "a", "a2")
+		after(q.Resync(), "b", "b1")
+		after(q.Delete(DeletedFinalStateUnknown{"b", "b2"}), "b", "b2")
+		after(nil, "c", nil)
+	})
+}
+
+func TestRealFIFOKnowsTheObjectBeingProcessed(t *testing.T) {
+	q := NewRealFIFOWithOptions(RealFIFOOptions{KeyFunction: keyByInitial, AtomicEvents: true, UnlockWhileProcessing: true})
+	var during any
+	addErr := q.Add("a1")
+	_, popErr := q.Pop(func(any, bool) error {
+		during, _ = q.knownObject("a")
+		return nil
+	})
+	if after, _ := q.knownObject("a"); during != "a1" || after != nil || addErr != nil || popErr != nil {
+		t.Errorf("during: %v, after: %v, errors: %v, %v", during, after, addErr, popErr)
+	}
+}
+
+func TestRealFIFOHoldsProducersBackWhenLong(t *testing.T) {
+	for waiting, wantUnlocked := range map[int]bool{1999: true, 2000: false} {
+		q := NewRealFIFOWithOptions(RealFIFOOptions{AtomicEvents: true, UnlockWhileProcessing: true})
+		for range waiting + 1 {
+			_ = q.Resync()
+		}
+		var unlocked bool
+		_, _ = q.Pop(func(any, bool) error {
+			if unlocked = q.mu.TryLock(); unlocked {
+				q.mu.Unlock()
+			}
+			return nil
+		})
+		if unlocked != wantUnlocked {
+			t.Errorf("with %d waiting, unlocked=%v", waiting, unlocked)
+		}
+	}
+}
