@@ -74,7 +74,7 @@ func (s *Subscription) begin(i int) bool {
 }
 
 func (b *batch) deliver(e *Event) {
-	e.deliver(b.handler)
+	e.Deliver(b.handler)
 	if e.Kind == InitialAdd {
 		b.initialAdds++
 	}

@@ -38,7 +38,8 @@ type Event struct {
 	Old, Object any
 }
 
-func (e *Event) deliver(h Handler) {
+// Deliver makes the callback of h that e causes.
+func (e *Event) Deliver(h Handler) {
 	switch e.Kind {
 	case Add, InitialAdd:
 		h.OnAdd(e.Object, e.Kind == InitialAdd)

@@ -16,10 +16,13 @@ func (r *Rows) Len() int { return r.keys.n }
 // Reserve makes room for n more objects.
 func (r *Rows) Reserve(n int) { r.slots.reserve(r.Len() + n) }
 
-// Find returns the position of key.
-func (r *Rows) Find(key string) (int, bool) {
-	slot, ok := r.find(hashOf(key), key)
-	return int(slot), ok
+// Get returns the object with this key.
+func (r *Rows) Get(key string) (obj any, exists bool) {
+	slot, exists := r.find(hashOf(key), key)
+	if exists {
+		obj = r.objects.at(slot)
+	}
+	return obj, exists
 }
 
 // At returns the object at a position below Len.

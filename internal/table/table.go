@@ -55,13 +55,8 @@ func (t *Table) Version() string {
 
 // Get returns the object with this key.
 func (t *Table) Get(key string) (obj any, exists bool) {
-	hash := hashOf(key)
 	t.mu.RLock()
-	rows := t.contents()
-	slot, exists := rows.find(hash, key)
-	if exists {
-		obj = rows.objects.at(slot)
-	}
+	obj, exists = t.contents().Get(key)
 	t.mu.RUnlock()
 	return obj, exists
 }

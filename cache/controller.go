@@ -1,0 +1,149 @@
+package cache
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/features"
+	"k8s.io/klog/v2"
+
+	"example.com/reinform/reflector"
+)
+
+// Config describes a Controller.
+type Config struct {
+	// Queue is filled from ListerWatcher and popped into Process.
+	Queue
+	ListerWatcher
+
+	// Process is called for each popped item, in order, on the goroutine of Run.
+	// Its errors are ignored.
+	Process ProcessFunc
+	// ProcessBatch, if set, takes runs of deltas in place of Process. That needs
+	// a QueueWithBatch and the InOrderInformersBatchProcess feature gate.
+	ProcessBatch ProcessBatchFunc
+
+	// ObjectType is an example of the objects that a watch may bring.
+	ObjectType runtime.Object
+	// ObjectDescription names the objects in logs and errors.
+	ObjectDescription string
+	// FullResyncPeriod is the time between resyncs. Zero means never.
+	FullResyncPeriod time.Duration
+	// MinWatchTimeout is as in ReflectorOptions.
+	MinWatchTimeout time.Duration
+	// ShouldResync, if set, may veto each resync.
+	ShouldResync ShouldResyncFunc
+
+	// WatchErrorHandler, if set, wins over WatchErrorHandlerWithContext.
+	WatchErrorHandler            WatchErrorHandler
+	WatchErrorHandlerWithContext WatchErrorHandlerWithContext
+
+	// WatchListPageSize is as in Reflector.
+	WatchListPageSize int64
+	// PagePolicy bounds the replies to lists. A wrong one is reported as a failed list.
+	PagePolicy PagePolicy
+}
+
+// A ShouldResyncFunc says whether a resync that is due should happen.
+type ShouldResyncFunc func() bool
+
+// A ProcessFunc handles one popped item.
+type ProcessFunc func(obj any, isInInitialList bool) error
+
+// A ProcessBatchFunc handles several deltas, oldest first.
+type ProcessBatchFunc func(deltas []Delta, isInInitialList bool) error
+
+// A Controller runs a reflector into a queue, and empties the queue.
+type Controller interface {
+	// RunWithContext works until ctx ends, and closes the queue.
+	RunWithContext(ctx context.Context)
+	// Run is RunWithContext until stopCh is closed.
+	Run(stopCh <-chan struct{})
+	// HasSynced reports whether the first list has been processed.
+	HasSynced() bool
+	// HasSyncedChecker is HasSynced in a form that can be waited for.
+	HasSyncedChecker() DoneChecker
+	// LastSyncResourceVersion returns the last version that the reflector saw.
+	LastSyncResourceVersion() string
+}
+
+// New returns a controller for a copy of c.
+func New(c *Config) Controller { return &controller{config: *c, sink: sinkFor(c.Queue)} }
+
+type controller struct {
+	config    Config
+	sink      reflector.Sink
+	reflector atomic.Pointer[Reflector]
+}
+
+func (c *controller) Run(stopCh <-chan struct{}) { c.RunWithContext(wait.ContextForChannel(stopCh)) }
+
+func (c *controller) RunWithContext(ctx context.Context) {
+	defer utilruntime.HandleCrashWithContext(ctx)
+	r := c.newReflector(ctx)
+	c.reflector.Store(r)
+	var background sync.WaitGroup
+	background.Go(func() { r.RunWithContext(ctx) })
+	background.Go(func() {
+		<-ctx.Done()
+		c.config.Close()
+	})
+	// If a panic is recovered, popping goes on after a second.
+	wait.UntilWithContext(ctx, c.drain, time.Second)
+	background.Wait()
+}
+
+func (c *controller) newReflector(ctx context.Context) *Reflector {
+	onError := c.config.WatchErrorHandlerWithContext
+	if c.config.WatchErrorHandler != nil {
+		onError = c.config.WatchErrorHandler.withContext()
+	}
+	r := reflector.New(c.config.ListerWatcher, c.config.ObjectType, c.sink, reflector.Options{
+		Name:            callSite(),
+		TypeDescription: c.config.ObjectDescription,
+		Logger:          new(klog.FromContext(ctx)),
+		ResyncPeriod:    c.config.FullResyncPeriod,
+		MinWatchTimeout: c.config.MinWatchTimeout,
+		PagePolicy:      c.config.PagePolicy,
+		OnError:         onError,
+		Monitor:         reflector.NewMonitor(),
+	})
+	r.ShouldResync, r.WatchListPageSize = c.config.ShouldResync, c.config.WatchListPageSize
+	return r
+}
+
+func (c *controller) drain(ctx context.Context) {
+	one := PopProcessFunc(c.config.Process)
+	pop := func() error {
+		_, err := c.config.Pop(one)
+		return err
+	}
+	queue, batches := c.config.Queue.(QueueWithBatch)
+	if batches && c.config.ProcessBatch != nil && features.FeatureGates().Enabled(features.InOrderInformersBatchProcess) {
+		pop = func() error { return queue.PopBatch(c.config.ProcessBatch, one) }
+	}
+	for ctx.Err() == nil {
+		if errors.Is(pop(), ErrFIFOClosed) {
+			return
+		}
+	}
+}
+
+func (c *controller) HasSynced() bool { return c.config.HasSynced() }
+
+func (c *controller) HasSyncedChecker() DoneChecker { return c.config.HasSyncedChecker() }
+
+func (c *controller) LastSyncResourceVersion() string { return lastVersionOf(c.reflector.Load()) }
+
+func lastVersionOf(r *Reflector) string {
+	if r == nil {
+		return ""
+	}
+	return r.LastSyncResourceVersion()
+}

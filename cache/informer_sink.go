@@ -1,0 +1,240 @@
+package cache
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	"example.com/reinform/internal/fanout"
+	"example.com/reinform/internal/table"
+	"example.com/reinform/reflector"
+)
+
+// An informerSink applies what a reflector brings straight to a shared
+// informer's store and log, with no queue between.
+//
+// A panic while the store is written, as from an index function, is handled
+// here. If the process survives it, the watch goes on.
+type informerSink struct {
+	informer  *sharedIndexInformer
+	objects   *threadSafeMap
+	ctx       context.Context // for logging
+	transform TransformFunc   // may be nil
+	filter    func(any) bool  // may be nil
+	gates     queueGates
+	metrics   queueMetrics
+}
+
+// newSink needs s.mu.
+func (s *sharedIndexInformer) newSink(ctx context.Context) *informerSink {
+	sink := &informerSink{
+		informer: s, objects: &s.store.objects, ctx: ctx,
+		transform: s.transform, filter: s.options.Filter, gates: readQueueGates(),
+	}
+	if sink.gates.inOrder {
+		sink.metrics = newQueueMetrics(s.options.Identifier, s.options.InformerMetricsProvider)
+	}
+	return sink
+}
+
+// admit returns the key of obj and what is to be stored for it, or errFiltered.
+func (s *informerSink) admit(obj any, errorPrefix string) (key string, stored any, err error) {
+	if stored, err = transformed(s.transform, obj, errorPrefix); err != nil {
+		return "", nil, err
+	}
+	if key, err = s.informer.store.keyOf(stored); err == nil && s.filter != nil && !s.filter(stored) {
+		err = errFiltered
+	}
+	return key, stored, err
+}
+
+func (s *informerSink) Add(obj any) error { return s.Update(obj) }
+
+func (s *informerSink) Update(obj any) error {
+	key, stored, err := s.admit(obj, "")
+	switch {
+	case err == nil:
+		s.write(table.Change{Key: key, Object: stored}, versionOf(stored))
+	case errors.Is(err, errFiltered):
+		s.write(table.Change{Key: key, Delete: true}, versionOf(stored))
+		return nil
+	}
+	return err
+}
+
+// Delete goes ahead with the cached object if the transform fails, and returns that failure.
+func (s *informerSink) Delete(obj any) error {
+	version := versionOf(obj)
+	key, final, err := s.admit(obj, "")
+	if err == nil || errors.Is(err, errFiltered) {
+		s.write(table.Change{Key: key, Object: final, Delete: true}, versionOf(final))
+		return nil
+	}
+	if key, found := s.keyOfUntransformed(obj, s.objects.table.Get, s.objects.table.Snapshot); found {
+		s.write(table.Change{Key: key, Delete: true}, version)
+	}
+	return err
+}
+
+// keyOfUntransformed finds the stored form of an object that cannot be
+// transformed. The transform may be what gives objects their keys, so the last
+// resort is a search for the UID.
+func (s *informerSink) keyOfUntransformed(obj any, get func(string) (any, bool), all func() table.Snapshot) (string, bool) {
+	if key, ok := s.tryKey(obj); ok {
+		if _, stored := get(key); stored {
+			return key, true
+		}
+	}
+	if wanted, err := meta.Accessor(obj); err == nil && wanted.GetUID() != "" {
+		for key, stored := range all().All() {
+			if object, err := meta.Accessor(stored); err == nil && object.GetUID() == wanted.GetUID() {
+				return key, true
+			}
+		}
+	}
+	return "", false
+}
+
+// tryKey survives a key function that asserts the type which the transform returns.
+func (s *informerSink) tryKey(obj any) (key string, ok bool) {
+	defer func() { _ = recover() }()
+	key, err := s.informer.store.keyFunc(obj)
+	return key, err == nil
+}
+
+// write changes the store and tells the handlers. A delete with no object stands for the cached one.
+func (s *informerSink) write(change table.Change, version table.Version) {
+	defer utilruntime.HandleCrashWithContext(s.ctx)
+	if s.metrics.enabled {
+		defer s.observe(s.enqueued())
+	}
+	w := s.objects.table.Lock()
+	defer w.Unlock()
+	old, existed := s.objects.apply(w, change, version)
+	event := eventFor(change, old, existed, fanout.Add)
+	switch {
+	case !change.Delete:
+		s.informer.detector.AddObject(change.Object)
+		if existed && s.informer.someNotSyncing.Load() {
+			event.Kind = updateKind(old, change.Object)
+		}
+	case !existed && (change.Object == nil || s.filter != nil || !s.gates.inOrder):
+		return
+	case change.Object == nil:
+		event.Object = old
+	}
+	s.informer.hub.Append(change.Key, event)
+}
+
+// enqueued and observe publish what a queue would for an item that it passes on at once.
+func (s *informerSink) enqueued() time.Time {
+	s.metrics.depth.Set(1)
+	s.metrics.depth.Set(0)
+	return time.Now()
+}
+
+func (s *informerSink) observe(began time.Time) {
+	s.metrics.latency.Observe(time.Since(began).Seconds())
+}
+
+func (s *informerSink) Bookmark(resourceVersion string) error {
+	if s.gates.atomic {
+		if s.metrics.enabled {
+			defer s.observe(s.enqueued())
+		}
+		s.objects.Bookmark(resourceVersion)
+	}
+	return nil
+}
+
+func (s *informerSink) Reached(resourceVersion string) { s.informer.reached.set(resourceVersion) }
+
+func (s *informerSink) Resync() error {
+	if s.metrics.enabled {
+		defer s.observe(s.enqueued())
+	}
+	w := s.objects.table.Lock()
+	defer w.Unlock()
+	objects := s.objects.table.Snapshot()
+	if s.informer.detectsMutations() {
+		s.watchForMutations(objects)
+	}
+	s.informer.hub.Resync(objects)
+	return nil
+}
+
+func (s *informerSink) watchForMutations(objects table.Snapshot) {
+	for _, obj := range objects.All() {
+		s.informer.detector.AddObject(obj)
+	}
+}
+
+func (s *informerSink) NewList(streamed bool) reflector.List {
+	errorPrefix := transformErrorPrefix(streamed, s.gates.atomic)
+	list := &stagedList{
+		rows:     new(table.Rows),
+		streamed: streamed,
+		admit:    func(obj any) (string, any, error) { return s.admit(obj, errorPrefix) },
+		cached:   nonEmpty(&s.objects.table),
+		commit:   s.commit,
+	}
+	list.keyOfRemoved = func(obj any) (string, error) {
+		if s.informer.options.KeyFunc == nil {
+			// Most transforms keep the name, and then there is no need to run this one.
+			if key, err := MetaNamespaceKeyFunc(obj); err == nil {
+				if _, staged := list.rows.Get(key); staged {
+					return key, nil
+				}
+			}
+		}
+		key, _, err := list.admit(obj)
+		if err == nil || errors.Is(err, errFiltered) {
+			return key, nil
+		}
+		if key, found := s.keyOfUntransformed(obj, list.rows.Get, list.rows.Snapshot); found {
+			return key, nil
+		}
+		return "", err
+	}
+	return list
+}
+
+func (s *informerSink) commit(list *stagedList, resourceVersion string) error {
+	defer utilruntime.HandleCrashWithContext(s.ctx)
+	if s.metrics.enabled {
+		defer s.observe(s.enqueued())
+	}
+	version := exactly(resourceVersion)
+	if !s.gates.atomic {
+		// The objects would have been written one by one.
+		if version = (table.Version{}); list.Len() > 0 {
+			_, last := list.at(list.Len() - 1)
+			version = versionOf(last)
+		}
+	}
+
+	informer, initial := s.informer, !s.informer.HasSynced()
+	w := s.objects.table.Lock()
+	defer w.Unlock()
+	old, indexErr := w.Replace(list.rows, version)
+	informer.reached.set(resourceVersion)
+	if initial {
+		defer informer.hub.MarkSynced()
+		defer close(informer.synced)
+	}
+	s.objects.wrote(version, indexErr)
+
+	if informer.detectsMutations() {
+		s.watchForMutations(list.rows.Snapshot())
+	}
+	first, second := list.tombstones(old), list.arrivals(old, addKind(initial))
+	if !s.gates.inOrder {
+		first, second = second, first
+	}
+	informer.hub.AppendAll(first)
+	informer.hub.AppendAll(second)
+	return nil
+}

@@ -1,0 +1,106 @@
+package cache
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// A KeyFunc gives an object's identity in a store. It must always give the same
+// key for the same object.
+type KeyFunc func(obj any) (string, error)
+
+// KeyError is the failure of a KeyFunc.
+type KeyError struct {
+	Obj any
+	Err error
+}
+
+func (k KeyError) Error() string {
+	return fmt.Sprintf("couldn't create key for object %+v: %v", k.Obj, k.Err)
+}
+
+// Unwrap returns the key function's error.
+func (k KeyError) Unwrap() error { return k.Err }
+
+// ExplicitKey stands in for an object of which only the key is known.
+type ExplicitKey string
+
+// MetaNamespaceKeyFunc returns "namespace/name", or "name" for an object with no namespace.
+func MetaNamespaceKeyFunc(obj any) (string, error) {
+	if explicit, ok := obj.(ExplicitKey); ok {
+		return string(explicit), nil
+	}
+	name, err := ObjectToName(obj)
+	return name.String(), err
+}
+
+// DeletionHandlingMetaNamespaceKeyFunc is MetaNamespaceKeyFunc that also takes
+// a DeletedFinalStateUnknown.
+func DeletionHandlingMetaNamespaceKeyFunc(obj any) (string, error) {
+	tombstone, ok := obj.(DeletedFinalStateUnknown)
+	if !ok {
+		return MetaNamespaceKeyFunc(obj)
+	}
+	return tombstone.Key, nil
+}
+
+// ObjectToName returns the namespace and name of an object that has metadata.
+func ObjectToName(obj any) (ObjectName, error) {
+	object, err := metadataOf(obj)
+	if err != nil {
+		return ObjectName{}, err
+	}
+	return MetaObjectToName(object), nil
+}
+
+// DeletionHandlingObjectToName is ObjectToName that also takes a DeletedFinalStateUnknown.
+func DeletionHandlingObjectToName(obj any) (ObjectName, error) {
+	tombstone, ok := obj.(DeletedFinalStateUnknown)
+	if !ok {
+		return ObjectToName(obj)
+	}
+	return ParseObjectName(tombstone.Key)
+}
+
+// MetaObjectToName returns the namespace and name of obj.
+func MetaObjectToName(obj metav1.Object) ObjectName {
+	return ObjectName{Namespace: obj.GetNamespace(), Name: obj.GetName()}
+}
+
+// SplitMetaNamespaceKey undoes MetaNamespaceKeyFunc.
+func SplitMetaNamespaceKey(key string) (namespace, name string, err error) {
+	namespace, name, namespaced := strings.Cut(key, "/")
+	if !namespaced {
+		return "", key, nil
+	}
+	if strings.Contains(name, "/") {
+		return "", "", fmt.Errorf("unexpected key format: %q", key)
+	}
+	return namespace, name, nil
+}
+
+func metadataOf(obj any) (metav1.Object, error) {
+	object, err := meta.Accessor(obj)
+	if err != nil {
+		return nil, errors.New("object has no meta: " + err.Error())
+	}
+	return object, nil
+}
+
+// shielded returns keyFunc with the stand-ins for objects kept from it.
+func shielded(keyFunc KeyFunc) KeyFunc {
+	if keyFunc == nil {
+		return DeletionHandlingMetaNamespaceKeyFunc
+	}
+	return func(obj any) (string, error) {
+		switch obj.(type) {
+		case DeletedFinalStateUnknown, ExplicitKey:
+			return DeletionHandlingMetaNamespaceKeyFunc(obj)
+		}
+		return keyFunc(obj)
+	}
+}

@@ -1,0 +1,141 @@
+package cache
+
+import (
+	"context"
+	"path"
+	"runtime"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/naming"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/klog/v2"
+	"k8s.io/utils/clock"
+
+	"example.com/reinform/reflector"
+)
+
+type (
+	// A Reflector keeps a store current with one collection on a server.
+	Reflector = reflector.Reflector
+	// A PagePolicy bounds the replies to lists.
+	PagePolicy = reflector.PagePolicy
+	// VeryShortWatchError reports a watch that closed within a second and sent nothing.
+	VeryShortWatchError = reflector.VeryShortWatchError
+	// RetryWithDeadline limits for how long a run of errors is retried.
+	RetryWithDeadline = reflector.RetryWithDeadline
+)
+
+// ReflectorStore is the part of a Store that a Reflector needs. Resync is called
+// on a goroutine of its own, and all else in order on the reflector's.
+type ReflectorStore interface {
+	Add(obj any) error
+	Update(obj any) error
+	Delete(obj any) error
+	// Replace gets a complete list, which it may keep, and the list's version.
+	Replace([]any, string) error
+	Resync() error
+}
+
+// ReflectorBookmarkStore is implemented by a ReflectorStore that wants bookmarks.
+type ReflectorBookmarkStore interface {
+	Bookmark(resourceVersion string) error
+}
+
+// TransformingStore is implemented by a ReflectorStore that transforms its
+// objects. A reflector then shrinks streamed objects as they come. Unless the
+// store is a queue of this package, Replace gets them transformed already.
+type TransformingStore interface {
+	ReflectorStore
+	Transformer() TransformFunc
+}
+
+// ResourceVersionUpdater is implemented by a ReflectorStore that wants the
+// version after each watch event, bookmarks included.
+type ResourceVersionUpdater interface {
+	UpdateResourceVersion(resourceVersion string)
+}
+
+// A WatchErrorHandler is called when a list fails or a watch cannot be opened.
+// It runs on the reflector's goroutine, which then backs off and tries again.
+type WatchErrorHandler func(r *Reflector, err error)
+
+// WatchErrorHandlerWithContext is a WatchErrorHandler that gets the context of Run.
+type WatchErrorHandlerWithContext func(ctx context.Context, r *Reflector, err error)
+
+func (h WatchErrorHandler) withContext() WatchErrorHandlerWithContext {
+	return func(_ context.Context, r *Reflector, err error) { h(r, err) }
+}
+
+// DefaultWatchErrorHandler logs err. Faults that every watch meets are logged
+// at a higher verbosity, or not at all.
+func DefaultWatchErrorHandler(ctx context.Context, r *Reflector, err error) {
+	reflector.LogWatchError(ctx, r, err)
+}
+
+// ReflectorOptions configures a Reflector. Every field may be left out.
+type ReflectorOptions struct {
+	// Logger is for construction. A running reflector logs to its context's.
+	Logger *klog.Logger
+	// Name identifies the reflector in logs. The default is the caller's file:line.
+	Name string
+	// TypeDescription names the objects in logs and errors. The default is
+	// taken from the expected type.
+	TypeDescription string
+	// ResyncPeriod is the time between calls of the store's Resync. Zero means never.
+	ResyncPeriod time.Duration
+	// MinWatchTimeout is the least timeout that a watch asks for. Values below
+	// five minutes are raised to that.
+	MinWatchTimeout time.Duration
+	// Clock stands in for real time.
+	Clock clock.Clock
+	// Backoff stands in for the default waits between failed attempts.
+	Backoff *wait.Backoff
+	// PagePolicy bounds the replies to lists. A wrong one is reported as a failed list.
+	PagePolicy PagePolicy
+}
+
+// NewReflectorWithOptions returns a reflector from lw to store. Unless
+// expectedType is nil, watch events with another type of object are dropped.
+func NewReflectorWithOptions(lw ListerWatcher, expectedType any, store ReflectorStore, options ReflectorOptions) *Reflector {
+	if options.Name == "" {
+		options.Name = callSite()
+	}
+	return reflector.New(lw, expectedType, sinkFor(store), reflector.Options{
+		Name:            options.Name,
+		TypeDescription: options.TypeDescription,
+		Logger:          options.Logger,
+		Clock:           options.Clock,
+		Backoff:         options.Backoff,
+		ResyncPeriod:    options.ResyncPeriod,
+		MinWatchTimeout: options.MinWatchTimeout,
+		PagePolicy:      options.PagePolicy,
+	})
+}
+
+// NewReflector is NewReflectorWithOptions with only a resync period.
+func NewReflector(lw ListerWatcher, expectedType any, store ReflectorStore, resyncPeriod time.Duration) *Reflector {
+	return NewNamedReflector("", lw, expectedType, store, resyncPeriod)
+}
+
+// NewNamedReflector is NewReflector with a name.
+func NewNamedReflector(name string, lw ListerWatcher, expectedType any, store ReflectorStore, resyncPeriod time.Duration) *Reflector {
+	return NewReflectorWithOptions(lw, expectedType, store, ReflectorOptions{ResyncPeriod: resyncPeriod, Name: name})
+}
+
+// NewNamespaceKeyedIndexerAndReflector returns an indexer with a NamespaceIndex, and a reflector that fills it.
+func NewNamespaceKeyedIndexerAndReflector(lw ListerWatcher, expectedType any, resyncPeriod time.Duration) (indexer Indexer, reflector *Reflector) {
+	store := newCache(MetaNamespaceKeyFunc, Indexers{NamespaceIndex: MetaNamespaceIndexFunc})
+	return store, NewReflector(lw, expectedType, store, resyncPeriod)
+}
+
+// NewRetryWithDeadline allows retries for maxRetryDuration from the first error
+// for which isRetryable is true. A gap of minResetPeriod starts a new run.
+func NewRetryWithDeadline(maxRetryDuration, minResetPeriod time.Duration, isRetryable func(error) bool, clock clock.Clock) RetryWithDeadline {
+	return reflector.NewRetryWithDeadline(maxRetryDuration, minResetPeriod, isRetryable, clock)
+}
+
+// callSite returns the nearest file:line outside this package, wherever that was put.
+func callSite() string {
+	_, thisFile, _, _ := runtime.Caller(0)
+	return naming.GetNameFromCallsite(path.Dir(thisFile) + "/")
+}

@@ -1,0 +1,116 @@
+package cache
+
+import (
+	"container/list"
+	"fmt"
+	"time"
+
+	"k8s.io/klog/v2"
+
+	"example.com/reinform/internal/fanout"
+)
+
+// A registration is one handler on a shared informer. It does not hold the
+// handler itself, which can be collected once the subscription has ended.
+type registration struct {
+	informer     *sharedIndexInformer
+	subscription *fanout.Subscription
+	name         string
+	origin       origin
+
+	// informer.mu guards these.
+	element *list.Element
+	resync  resyncSchedule
+}
+
+func (r *registration) HasSynced() bool { return r.subscription.HasSynced() }
+
+func (r *registration) HasSyncedChecker() DoneChecker { return registrationSync{r} }
+
+type registrationSync struct{ registration *registration }
+
+func (c registrationSync) Done() <-chan struct{} { return c.registration.subscription.Synced() }
+
+func (c registrationSync) Name() string {
+	return c.registration.informer.HasSyncedChecker().Name() + " + event handler " + c.registration.name
+}
+
+func (s *sharedIndexInformer) AddEventHandler(handler ResourceEventHandler) (ResourceEventHandlerRegistration, error) {
+	return s.register(handler, HandlerOptions{})
+}
+
+func (s *sharedIndexInformer) AddEventHandlerWithResyncPeriod(handler ResourceEventHandler, resyncPeriod time.Duration) (ResourceEventHandlerRegistration, error) {
+	return s.register(handler, HandlerOptions{ResyncPeriod: &resyncPeriod})
+}
+
+func (s *sharedIndexInformer) AddEventHandlerWithOptions(handler ResourceEventHandler, options HandlerOptions) (ResourceEventHandlerRegistration, error) {
+	return s.register(handler, options)
+}
+
+func (s *sharedIndexInformer) register(handler ResourceEventHandler, options HandlerOptions) (ResourceEventHandlerRegistration, error) {
+	config := fanout.Config{Handler: handler, Coalesce: options.Coalesce}
+	if guard, ok := handler.(*contextHandler); ok {
+		handler, config.Muted = guard.handler, guard.done
+	}
+	if options.Logger != nil {
+		config.Logger = *options.Logger
+	} else {
+		config.Logger = klog.Background()
+	}
+	r := &registration{informer: s, name: nameForHandler(handler)}
+	config.Name, config.OnEnd = r.name, r.forget
+	r.origin.record()
+	if !s.subscribe(r, config, options.ResyncPeriod) {
+		r.origin.withdraw()
+		return nil, fmt.Errorf("handler %v was not added to shared informer because it has stopped already", handler)
+	}
+	return r, nil
+}
+
+func (s *sharedIndexInformer) subscribe(r *registration, config fanout.Config, resyncPeriod *time.Duration) bool {
+	w := s.store.objects.table.Lock()
+	defer w.Unlock()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.IsStopped() {
+		return false
+	}
+	r.resync = s.scheduleResyncs(config.Logger, resyncPeriod)
+	var existing fanout.Snapshot
+	if !s.started {
+		withdrawWhenCollected(r)
+	} else if objects := s.store.objects.table.Snapshot(); objects.Len() > 0 {
+		existing = objects
+	}
+	r.element = s.registrations.PushBack(r)
+	r.subscription = s.hub.Subscribe(config, existing)
+	return true
+}
+
+// forget runs when the subscription ends, for whatever reason.
+func (r *registration) forget() {
+	r.informer.mu.Lock()
+	r.informer.registrations.Remove(r.element)
+	r.informer.mu.Unlock()
+	r.origin.withdraw()
+}
+
+func (s *sharedIndexInformer) RemoveEventHandler(handle ResourceEventHandlerRegistration) error {
+	r, ok := handle.(*registration)
+	if !ok {
+		return fmt.Errorf("invalid key type %t", handle)
+	}
+	if r != nil && r.informer == s {
+		r.subscription.Cancel()
+	}
+	return nil
+}
+
+// eachRegistration needs s.mu.
+func (s *sharedIndexInformer) eachRegistration(yield func(*registration) bool) {
+	for e := s.registrations.Front(); e != nil; e = e.Next() {
+		if !yield(e.Value.(*registration)) {
+			return
+		}
+	}
+}

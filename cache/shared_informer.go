@@ -1,0 +1,191 @@
+package cache
+
+import (
+	"container/list"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/features"
+	"k8s.io/klog/v2"
+
+	"example.com/reinform/internal/fanout"
+	"example.com/reinform/reflector"
+)
+
+// NewSharedIndexInformerWithOptions returns an informer for the objects of lw,
+// which have the type of exampleObject.
+func NewSharedIndexInformerWithOptions(lw ListerWatcher, exampleObject runtime.Object, options SharedIndexInformerOptions) SharedIndexInformer {
+	s := &sharedIndexInformer{
+		source:      lw,
+		example:     exampleObject,
+		store:       newCache(shielded(options.KeyFunc), options.Indexers, WithStoreMetrics(options.Identifier, options.InformerMetricsProvider)),
+		detector:    NewCacheMutationDetector(fmt.Sprintf("%T", exampleObject)),
+		monitor:     reflector.NewMonitor(),
+		synced:      make(chan struct{}),
+		stopped:     make(chan struct{}),
+		options:     options,
+		checkPeriod: options.ResyncPeriod,
+	}
+	s.options.Indexers = nil // the store has its own copy
+	return s
+}
+
+// The order of locks is the store's writer, then mu, then the hub's. The
+// store's writer also orders the hub's history: it is held from a change of the
+// store until that is appended, and from a snapshot until its subscriber is added.
+type sharedIndexInformer struct {
+	source   ListerWatcher
+	example  runtime.Object
+	store    *cache
+	hub      fanout.Hub
+	detector MutationDetector
+	monitor  *reflector.Monitor
+	reached  versionGate
+
+	synced    chan struct{} // closed by the goroutine of Run
+	stopped   chan struct{} // closed under mu
+	reflector atomic.Pointer[Reflector]
+	// someNotSyncing is set once a handler has been passed over by a resync.
+	// Until then it makes no difference whether an update counts as one.
+	someNotSyncing atomic.Bool
+
+	mu            sync.Mutex // guards the rest
+	started       bool
+	options       SharedIndexInformerOptions
+	transform     TransformFunc
+	onError       WatchErrorHandlerWithContext
+	checkPeriod   time.Duration // between looks for handlers that are due a resync
+	registrations list.List     // of *registration, oldest first
+}
+
+func (s *sharedIndexInformer) Run(stopCh <-chan struct{}) {
+	s.RunWithContext(wait.ContextForChannel(stopCh))
+}
+
+func (s *sharedIndexInformer) RunWithContext(ctx context.Context) {
+	defer utilruntime.HandleCrashWithContext(ctx)
+	r := s.start(ctx)
+	if r == nil {
+		klog.FromContext(ctx).Info("Warning: the sharedIndexInformer has started, run more than once is not allowed")
+		return
+	}
+	var detecting sync.WaitGroup
+	if s.detectsMutations() {
+		detecting.Go(func() { s.detector.Run(s.stopped) })
+	}
+	defer func() {
+		s.mu.Lock()
+		close(s.stopped)
+		s.mu.Unlock()
+		s.hub.Stop()
+		detecting.Wait()
+	}()
+	r.RunWithContext(ctx)
+}
+
+// start returns nil if the informer has started before.
+func (s *sharedIndexInformer) start(ctx context.Context) *Reflector {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.started {
+		return nil
+	}
+	s.started = true
+	s.hub.Start(ctx)
+	r := reflector.New(s.options.source(s.source), s.example, s.newSink(ctx), reflector.Options{
+		Name:            callSite(),
+		TypeDescription: s.options.ObjectDescription,
+		Logger:          new(klog.FromContext(ctx)),
+		ResyncPeriod:    s.checkPeriod,
+		PagePolicy:      s.options.PagePolicy,
+		OnError:         s.onError,
+		Monitor:         s.monitor,
+		VersionFirst:    true,
+	})
+	r.ShouldResync = s.chooseResyncing
+	s.reflector.Store(r)
+	return r
+}
+
+func (s *sharedIndexInformer) detectsMutations() bool {
+	_, off := s.detector.(noMutationDetector)
+	return !off
+}
+
+// beforeStart makes a change of configuration, or fails if it is too late.
+func (s *sharedIndexInformer) beforeStart(change func()) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.started {
+		return errors.New("informer has already started")
+	}
+	change()
+	return nil
+}
+
+func (s *sharedIndexInformer) SetTransform(transform TransformFunc) error {
+	return s.beforeStart(func() { s.transform = transform })
+}
+
+func (s *sharedIndexInformer) SetWatchErrorHandler(handler WatchErrorHandler) error {
+	return s.SetWatchErrorHandlerWithContext(handler.withContext())
+}
+
+func (s *sharedIndexInformer) SetWatchErrorHandlerWithContext(handler WatchErrorHandlerWithContext) error {
+	return s.beforeStart(func() { s.onError = handler })
+}
+
+func (s *sharedIndexInformer) AddIndexers(indexers Indexers) error {
+	if s.IsStopped() {
+		return errors.New("indexer was not added because it has stopped already")
+	}
+	return s.store.AddIndexers(indexers)
+}
+
+// HasStarted reports whether Run has been called.
+func (s *sharedIndexInformer) HasStarted() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.started
+}
+
+func (s *sharedIndexInformer) IsStopped() bool     { return isClosed(s.stopped) }
+func (s *sharedIndexInformer) HasSynced() bool     { return isClosed(s.synced) }
+func (s *sharedIndexInformer) GetStore() Store     { return s.store }
+func (s *sharedIndexInformer) GetIndexer() Indexer { return s.store }
+
+func (s *sharedIndexInformer) HasSyncedChecker() DoneChecker { return informerSync{s} }
+
+func (s *sharedIndexInformer) LastSyncResourceVersion() string {
+	return lastVersionOf(s.reflector.Load())
+}
+
+func (s *sharedIndexInformer) GetController() Controller { return informerView{s} }
+
+type informerSync struct{ informer *sharedIndexInformer }
+
+func (c informerSync) Name() string          { return fmt.Sprintf("SharedIndexInformer %T", c.informer.example) }
+func (c informerSync) Done() <-chan struct{} { return c.informer.synced }
+
+// An informerView is the Controller of a shared informer. Wrappers pass it
+// through, which makes it the way to find the informer behind them.
+type informerView struct{ informer *sharedIndexInformer }
+
+func (informerView) Run(<-chan struct{})             {}
+func (informerView) RunWithContext(context.Context)  {}
+func (v informerView) HasSynced() bool               { return v.informer.HasSynced() }
+func (v informerView) HasSyncedChecker() DoneChecker { return v.informer.HasSyncedChecker() }
+
+func (v informerView) LastSyncResourceVersion() string {
+	if !features.FeatureGates().Enabled(features.InformerResourceVersion) {
+		return ""
+	}
+	return v.informer.LastSyncResourceVersion()
+}

@@ -1,0 +1,214 @@
+package cache
+
+import (
+	"fmt"
+
+	"example.com/reinform/internal/table"
+)
+
+// A Store holds objects by key, and is safe for concurrent use. The objects that
+// it returns are shared and must not be edited. A failing key function gives a KeyError.
+type Store interface {
+	// Add stores obj, in place of any object with its key.
+	Add(obj any) error
+	// Update is the same as Add.
+	Update(obj any) error
+	// Delete removes the object with the key of obj, if there is one.
+	Delete(obj any) error
+	// List returns the objects as they were at one moment, in no order.
+	List() []any
+	// ListKeys returns the keys as they were at one moment, in no order.
+	ListKeys() []string
+	// LastStoreSyncResourceVersion returns the version of the last write or
+	// bookmark, or "" if the AtomicFIFO feature gate is off.
+	LastStoreSyncResourceVersion() string
+	// Bookmark sets the store's version and changes no object.
+	Bookmark(rv string)
+	// Get returns the stored object that has the key of obj.
+	Get(obj any) (item any, exists bool, err error)
+	// GetByKey returns the stored object with this key.
+	GetByKey(key string) (item any, exists bool, err error)
+	// Replace sets the contents and the version at once. Until then, reads give the old contents.
+	Replace([]any, string) error
+	// Resync does nothing in a plain store.
+	Resync() error
+}
+
+// TransactionType says what a Transaction does.
+type TransactionType string
+
+// The kinds of Transaction.
+const (
+	TransactionTypeAdd    TransactionType = "Add"
+	TransactionTypeUpdate TransactionType = "Update"
+	TransactionTypeDelete TransactionType = "Delete"
+)
+
+// A Transaction is one change among several that are made together.
+type Transaction struct {
+	Object any
+	Type   TransactionType
+}
+
+// A TransactionStore makes several changes so that readers see all or none.
+// The stores of this package implement it.
+type TransactionStore interface {
+	// Transaction makes the changes whose objects have a key, and reports the
+	// others. It applies no transformer.
+	Transaction(txns ...Transaction) *TransactionError
+}
+
+// TransactionError reports the changes that were left out.
+type TransactionError struct {
+	SuccessfulIndices []int
+	TotalTransactions int
+	Errors            []error
+}
+
+func (t *TransactionError) Error() string {
+	failed := t.TotalTransactions - len(t.SuccessfulIndices)
+	return fmt.Sprintf("failed to execute (%d/%d) transactions failed due to: %v", failed, t.TotalTransactions, t.Errors)
+}
+
+// A StoreOption configures NewStore and NewIndexer.
+type StoreOption = func(*cache)
+
+// WithTransformer passes each object through transformer after its key is taken.
+func WithTransformer(transformer TransformFunc) StoreOption {
+	return func(c *cache) { c.transform = transformer }
+}
+
+// WithStoreMetrics publishes the store's resource version.
+func WithStoreMetrics(identifier InformerNameAndResource, metrics InformerMetricsProvider) StoreOption {
+	return func(c *cache) {
+		if metrics != nil || storeMetricsDefaultToGlobal {
+			WithThreadSafeStoreMetrics(identifier, metrics)(&c.objects)
+		}
+	}
+}
+
+// NewStore returns an empty store.
+func NewStore(keyFunc KeyFunc, opts ...StoreOption) Store {
+	return newCache(keyFunc, Indexers{}, opts...)
+}
+
+// NewIndexer returns an empty store with a copy of indexers, which may be nil.
+func NewIndexer(keyFunc KeyFunc, indexers Indexers, opts ...StoreOption) Indexer {
+	return newCache(keyFunc, indexers, opts...)
+}
+
+func newCache(keyFunc KeyFunc, indexers Indexers, opts ...StoreOption) *cache {
+	c := &cache{keyFunc: keyFunc}
+	c.objects.init(indexers)
+	applyOptions(c, opts)
+	return c
+}
+
+// cache is the Store and Indexer.
+type cache struct {
+	objects   threadSafeMap
+	keyFunc   KeyFunc
+	transform TransformFunc // may be nil
+}
+
+func (c *cache) keyOf(obj any) (string, error) { return keyOrKeyError(c.keyFunc, obj) }
+
+// admit returns the key of obj and what is to be stored for it.
+func (c *cache) admit(obj any) (key string, stored any, err error) {
+	if key, err = c.keyOf(obj); err != nil || c.transform == nil {
+		return key, obj, err
+	}
+	if stored, err = c.transform(obj); err != nil {
+		return "", nil, fmt.Errorf("%s%w", transformingPrefix, err)
+	}
+	return key, stored, nil
+}
+
+func (c *cache) Add(obj any) error { return c.Update(obj) }
+
+func (c *cache) Update(obj any) error {
+	key, stored, err := c.admit(obj)
+	if err == nil {
+		c.objects.Update(key, stored)
+	}
+	return err
+}
+
+func (c *cache) Delete(obj any) error {
+	key, err := c.keyOf(obj)
+	if err == nil {
+		c.objects.DeleteWithObject(key, obj)
+	}
+	return err
+}
+
+func (c *cache) Replace(list []any, resourceVersion string) error {
+	rows := new(table.Rows)
+	rows.Reserve(len(list))
+	for _, obj := range list {
+		key, stored, err := c.admit(obj)
+		if err != nil {
+			return err
+		}
+		rows.Put(key, stored)
+	}
+	c.objects.writeRows(rows, resourceVersion)
+	return nil
+}
+
+func (c *cache) Transaction(txns ...Transaction) *TransactionError {
+	keyed := make([]ThreadSafeStoreTransaction, 0, len(txns))
+	report := TransactionError{TotalTransactions: len(txns), SuccessfulIndices: make([]int, 0, len(txns))}
+	for i, txn := range txns {
+		if key, err := c.keyOf(txn.Object); err != nil {
+			report.Errors = append(report.Errors, err)
+		} else {
+			report.SuccessfulIndices = append(report.SuccessfulIndices, i)
+			keyed = append(keyed, ThreadSafeStoreTransaction{Transaction: txn, Key: key})
+		}
+	}
+	c.objects.Transaction(keyed...)
+	if report.Errors == nil {
+		return nil
+	}
+	return &report
+}
+
+func (c *cache) Get(obj any) (item any, exists bool, err error) {
+	key, err := c.keyOf(obj)
+	if err == nil {
+		item, exists = c.objects.Get(key)
+	}
+	return item, exists, err
+}
+
+func (c *cache) GetByKey(key string) (item any, exists bool, err error) {
+	item, exists = c.objects.table.Get(key)
+	return item, exists, nil
+}
+
+func (c *cache) Resync() error      { return nil }
+func (c *cache) List() []any        { return c.objects.List() }
+func (c *cache) ListKeys() []string { return c.objects.ListKeys() }
+func (c *cache) Bookmark(rv string) { c.objects.Bookmark(rv) }
+func (c *cache) LastStoreSyncResourceVersion() string {
+	return c.objects.LastStoreSyncResourceVersion()
+}
+func (c *cache) GetIndexers() Indexers                  { return c.objects.GetIndexers() }
+func (c *cache) AddIndexers(newIndexers Indexers) error { return c.objects.AddIndexers(newIndexers) }
+
+func (c *cache) Index(indexName string, obj any) ([]any, error) {
+	return c.objects.Index(indexName, obj)
+}
+
+func (c *cache) IndexKeys(indexName, indexedValue string) ([]string, error) {
+	return c.objects.IndexKeys(indexName, indexedValue)
+}
+
+func (c *cache) ByIndex(indexName, indexedValue string) ([]any, error) {
+	return c.objects.ByIndex(indexName, indexedValue)
+}
+
+func (c *cache) ListIndexFuncValues(indexName string) []string {
+	return c.objects.ListIndexFuncValues(indexName)
+}

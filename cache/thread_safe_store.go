@@ -1,0 +1,285 @@
+package cache
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/features"
+	"k8s.io/utils/trace"
+
+	"example.com/reinform/internal/table"
+)
+
+// A ThreadSafeStore is an Indexer whose caller supplies the keys. The objects
+// that it returns are shared and must not be edited.
+type ThreadSafeStore interface {
+	Add(key string, obj any)
+	Update(key string, obj any)
+	Delete(key string)
+	// DeleteWithObject is Delete that also takes the version of obj as the store's.
+	DeleteWithObject(key string, obj any)
+	Get(key string) (item any, exists bool)
+	List() []any
+	ListKeys() []string
+	Replace(map[string]any, string)
+	Index(indexName string, obj any) ([]any, error)
+	IndexKeys(indexName, indexedValue string) ([]string, error)
+	Bookmark(rv string)
+	LastStoreSyncResourceVersion() string
+	ListIndexFuncValues(name string) []string
+	ByIndex(indexName, indexedValue string) ([]any, error)
+	GetIndexers() Indexers
+	AddIndexers(newIndexers Indexers) error
+	// Resync does nothing.
+	Resync() error
+}
+
+// ThreadSafeStoreWithTransaction is a ThreadSafeStore that can make several changes as one.
+type ThreadSafeStoreWithTransaction interface {
+	ThreadSafeStore
+	Transaction(fns ...ThreadSafeStoreTransaction)
+}
+
+// ThreadSafeStoreTransaction is a Transaction with its key.
+type ThreadSafeStoreTransaction struct {
+	Transaction
+	Key string
+}
+
+// A ThreadSafeStoreOption configures NewThreadSafeStore.
+type ThreadSafeStoreOption = func(*threadSafeMap)
+
+// WithThreadSafeStoreMetrics publishes the store's resource version. A nil
+// provider means the one given to SetInformerMetricsProvider.
+func WithThreadSafeStoreMetrics(identifier InformerNameAndResource, metricsProvider InformerMetricsProvider) ThreadSafeStoreOption {
+	return func(m *threadSafeMap) { m.versionGauge = newStoreVersionMetric(identifier, metricsProvider) }
+}
+
+// NewThreadSafeStore returns an empty store. It copies indexers and does not use indices.
+func NewThreadSafeStore(indexers Indexers, indices Indices, opts ...ThreadSafeStoreOption) ThreadSafeStore {
+	m := new(threadSafeMap)
+	m.init(indexers)
+	applyOptions(m, opts)
+	return m
+}
+
+func applyOptions[T any](target *T, options []func(*T)) {
+	for _, option := range options {
+		if option != nil {
+			option(target)
+		}
+	}
+}
+
+type threadSafeMap struct {
+	table        table.Table
+	versionGauge GaugeMetric // may be nil; set by the table's writer
+	nilIndexers  bool        // as given to the constructor
+}
+
+func (m *threadSafeMap) init(indexers Indexers) {
+	if m.nilIndexers = indexers == nil; len(indexers) > 0 {
+		_ = m.AddIndexers(indexers) // an empty store has no name to conflict with
+	}
+}
+
+// versionOf returns the version that writing obj gives a store.
+func versionOf(obj any) table.Version {
+	object, err := meta.Accessor(obj)
+	if err != nil {
+		return table.Version{}
+	}
+	return exactly(object.GetResourceVersion())
+}
+
+func exactly(version string) table.Version { return table.Version{Value: version, Set: true} }
+
+// wrote completes a write, before the writer's lock is released.
+func (m *threadSafeMap) wrote(version table.Version, indexErr error) {
+	if m.versionGauge != nil && version.Set {
+		// A float64 holds 15 digits exactly.
+		digits := version.Value[max(0, len(version.Value)-15):]
+		if digits == "" {
+			digits = "0"
+		}
+		if n, err := strconv.ParseInt(digits, 10, 64); err == nil {
+			m.versionGauge.Set(float64(n))
+		}
+	}
+	if indexErr != nil {
+		panic(indexErr)
+	}
+}
+
+func (m *threadSafeMap) apply(w table.Writer, change table.Change, version table.Version) (old any, existed bool) {
+	old, existed, err := w.Apply(change, version)
+	m.wrote(version, err)
+	return old, existed
+}
+
+func (m *threadSafeMap) replace(w table.Writer, rows *table.Rows, version table.Version) (old *table.Rows) {
+	old, err := w.Replace(rows, version)
+	m.wrote(version, err)
+	return old
+}
+
+func (m *threadSafeMap) write(change table.Change, version table.Version) {
+	w := m.table.Lock()
+	defer w.Unlock()
+	m.apply(w, change, version)
+}
+
+func (m *threadSafeMap) writeAll(changes []table.Change, version table.Version) {
+	w := m.table.Lock()
+	defer w.Unlock()
+	m.wrote(version, w.ApplyAll(changes, version))
+}
+
+func (m *threadSafeMap) writeRows(rows *table.Rows, version string) {
+	w := m.table.Lock()
+	defer w.Unlock()
+	m.replace(w, rows, exactly(version))
+}
+
+func (m *threadSafeMap) Add(key string, obj any) { m.Update(key, obj) }
+
+func (m *threadSafeMap) Update(key string, obj any) {
+	m.write(table.Change{Key: key, Object: obj}, versionOf(obj))
+}
+
+func (m *threadSafeMap) Delete(key string) { m.DeleteWithObject(key, nil) }
+
+func (m *threadSafeMap) DeleteWithObject(key string, obj any) {
+	m.write(table.Change{Key: key, Delete: true}, versionOf(obj))
+}
+
+func (m *threadSafeMap) Bookmark(rv string) { m.writeAll(nil, exactly(rv)) }
+
+func (m *threadSafeMap) Replace(items map[string]any, resourceVersion string) {
+	rows := new(table.Rows)
+	rows.Reserve(len(items))
+	for key, obj := range items {
+		rows.Put(key, obj)
+	}
+	m.writeRows(rows, resourceVersion)
+}
+
+func (m *threadSafeMap) Transaction(txns ...ThreadSafeStoreTransaction) {
+	if len(txns) == 0 {
+		return
+	}
+	defer trace.New("ThreadSafeMap Transaction Process",
+		trace.Field{Key: "Size", Value: len(txns)},
+		trace.Field{Key: "Reason", Value: "Slow batch process due to too many items"},
+	).LogIfLong(time.Duration(min(len(txns), 10)) * 500 * time.Millisecond)
+
+	m.writeAll(changesOf(txns), versionOf(txns[len(txns)-1].Object))
+}
+
+func changesOf(txns []ThreadSafeStoreTransaction) []table.Change {
+	var last map[string]int
+	if batchesRepeatKeys {
+		// An object that the same transaction overwrites is never indexed.
+		last = make(map[string]int, len(txns))
+		for i := range txns {
+			last[txns[i].Key] = i
+		}
+	}
+	changes := make([]table.Change, 0, len(txns))
+	for i, txn := range txns {
+		known := txn.Type == TransactionTypeAdd || txn.Type == TransactionTypeUpdate || txn.Type == TransactionTypeDelete
+		if known && (last == nil || last[txn.Key] == i) {
+			changes = append(changes, table.Change{Key: txn.Key, Object: txn.Object, Delete: txn.Type == TransactionTypeDelete})
+		}
+	}
+	return changes
+}
+
+func (m *threadSafeMap) Resync() error { return nil }
+
+func (m *threadSafeMap) Get(key string) (item any, exists bool) { return m.table.Get(key) }
+
+func (m *threadSafeMap) List() []any { return m.table.Objects() }
+
+func (m *threadSafeMap) ListKeys() []string { return m.table.Keys() }
+
+func (m *threadSafeMap) LastStoreSyncResourceVersion() string {
+	// Without the gate, a queue may apply a list out of the order of versions.
+	if features.FeatureGates().Enabled(features.AtomicFIFO) {
+		return m.table.Version()
+	}
+	return ""
+}
+
+func (m *threadSafeMap) findIndex(name string) (int, *table.Indexer, error) {
+	indexers := m.table.Indexers()
+	number, ok := table.IndexNumber(indexers, name)
+	if !ok || indexers[number].Values == nil {
+		return 0, nil, fmt.Errorf("Index with name %s does not exist", name)
+	}
+	return number, &indexers[number], nil
+}
+
+func (m *threadSafeMap) Index(indexName string, obj any) ([]any, error) {
+	number, indexer, err := m.findIndex(indexName)
+	if err != nil {
+		return nil, err
+	}
+	values, err := indexer.Values(obj)
+	if err != nil {
+		return nil, err
+	}
+	return m.table.ObjectsWith(number, values...), nil
+}
+
+func (m *threadSafeMap) ByIndex(indexName, indexedValue string) ([]any, error) {
+	number, _, err := m.findIndex(indexName)
+	if err != nil {
+		return nil, err
+	}
+	return m.table.ObjectsWith(number, indexedValue), nil
+}
+
+func (m *threadSafeMap) IndexKeys(indexName, indexedValue string) ([]string, error) {
+	number, _, err := m.findIndex(indexName)
+	if err != nil {
+		return nil, err
+	}
+	keys := m.table.KeysWith(number, indexedValue)
+	slices.Sort(keys)
+	return keys, nil
+}
+
+func (m *threadSafeMap) ListIndexFuncValues(indexName string) []string {
+	number, _, err := m.findIndex(indexName)
+	if err != nil {
+		return []string{}
+	}
+	return m.table.Values(number)
+}
+
+func (m *threadSafeMap) GetIndexers() Indexers {
+	present := m.table.Indexers()
+	if m.nilIndexers && len(present) == 0 {
+		return nil
+	}
+	indexers := make(Indexers, len(present))
+	for _, x := range present {
+		indexers[x.Name] = x.Values
+	}
+	return indexers
+}
+
+func (m *threadSafeMap) AddIndexers(newIndexers Indexers) error {
+	w := m.table.Lock()
+	defer w.Unlock()
+	if taken := sets.KeySet(m.GetIndexers()).Intersection(sets.KeySet(newIndexers)); taken.Len() > 0 {
+		return fmt.Errorf("indexer conflict: %v", taken)
+	}
+	m.wrote(table.Version{}, w.AddIndexers(newIndexers.forTable()))
+	return nil
+}

@@ -1,0 +1,102 @@
+package cache
+
+import (
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/features"
+	"k8s.io/klog/v2"
+)
+
+// InformerOptions describes an informer with one handler. ListerWatcher,
+// ObjectType and Handler are required.
+type InformerOptions struct {
+	// Logger is for the queue. The reflector logs to that of Run's context.
+	Logger        *klog.Logger
+	ListerWatcher ListerWatcher
+	// ObjectType is an example of the objects that a watch may bring.
+	ObjectType runtime.Object
+	// Handler is called in order on the goroutine of Run, after the store has
+	// changed. While it runs, the store stands still.
+	Handler ResourceEventHandler
+	// ResyncPeriod is the time between updates for every object. Zero means never.
+	ResyncPeriod time.Duration
+	// MinWatchTimeout is as in ReflectorOptions.
+	MinWatchTimeout time.Duration
+	// Indexers index the store, which is then an Indexer.
+	Indexers Indexers
+	// Transform is applied once to each object before it is stored.
+	Transform TransformFunc
+	// Identifier and InformerMetricsProvider are as in SharedIndexInformerOptions.
+	Identifier              InformerNameAndResource
+	InformerMetricsProvider InformerMetricsProvider
+	// PagePolicy bounds the replies to lists. A wrong one is reported as a failed list.
+	PagePolicy PagePolicy
+}
+
+// NewInformerWithOptions returns a store, and a controller that keeps it current
+// and calls the handler. Only the controller should write to the store.
+func NewInformerWithOptions(options InformerOptions) (Store, Controller) {
+	if options.Indexers == nil {
+		options.Indexers = Indexers{}
+	}
+	return newUnsharedInformer(options)
+}
+
+func newUnsharedInformer(options InformerOptions) (Indexer, Controller) {
+	store := newCache(DeletionHandlingMetaNamespaceKeyFunc, options.Indexers,
+		WithStoreMetrics(options.Identifier, options.InformerMetricsProvider))
+	gates := readQueueGates()
+	queue := gates.newQueue(options, store)
+	sink := &queueSink{storeSink: storeSink{queue}, queue: queue, atomic: gates.atomic, consumer: store}
+	consumer := &deltaConsumer{store: store, handler: options.Handler, resyncQueued: &sink.resyncQueued}
+	return store, &controller{sink: sink, config: Config{
+		ListerWatcher:    options.ListerWatcher,
+		Queue:            queue,
+		Process:          func(obj any, initial bool) error { return consumer.each(obj.(Deltas), initial) },
+		ProcessBatch:     consumer.together,
+		ObjectType:       options.ObjectType,
+		MinWatchTimeout:  options.MinWatchTimeout,
+		FullResyncPeriod: options.ResyncPeriod,
+		PagePolicy:       options.PagePolicy,
+	}}
+}
+
+// queueGates are the feature gates that choose an informer's queue. A shared
+// informer has none, but acts as if it had.
+type queueGates struct {
+	inOrder bool // a RealFIFO, and not a DeltaFIFO
+	atomic  bool // which takes a list as one delta, and takes bookmarks
+}
+
+func readQueueGates() queueGates {
+	inOrder := features.FeatureGates().Enabled(features.InOrderInformers)
+	return queueGates{inOrder: inOrder, atomic: inOrder && features.FeatureGates().Enabled(features.AtomicFIFO)}
+}
+
+func (g queueGates) newQueue(options InformerOptions, store Store) deltaQueue {
+	if !g.inOrder {
+		return NewDeltaFIFOWithOptions(DeltaFIFOOptions{
+			Name:                  fmt.Sprintf("DeltaFIFO %T", options.ObjectType),
+			Logger:                options.Logger,
+			Transformer:           options.Transform,
+			KnownObjects:          store,
+			EmitDeltaTypeReplaced: true,
+		})
+	}
+	fifo := RealFIFOOptions{
+		Name:                  fmt.Sprintf("RealFIFO %T", options.ObjectType),
+		Logger:                options.Logger,
+		Transformer:           options.Transform,
+		Identifier:            options.Identifier,
+		MetricsProvider:       options.InformerMetricsProvider,
+		AtomicEvents:          g.atomic,
+		EmitDeltaTypeBookmark: g.atomic,
+		UnlockWhileProcessing: g.atomic && features.FeatureGates().Enabled(features.UnlockWhileProcessingFIFO),
+	}
+	if !g.atomic {
+		fifo.KnownObjects = store
+	}
+	return NewRealFIFOWithOptions(fifo)
+}

@@ -1,0 +1,99 @@
+package reflector
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/klog/v2"
+)
+
+// These two end a cycle without being faults.
+var (
+	errStopped = errors.New("the reflector is stopping")
+	errRelist  = errors.New("a relist was asked for")
+)
+
+func interrupted(err error) bool { return errors.Is(err, errStopped) || errors.Is(err, errRelist) }
+
+var (
+	errSilent         = errors.New("the watch stayed silent past the timeout that it asked for")
+	errStreamCutShort = errors.New("the streaming list closed before the end of its initial events")
+	errStreamTimedOut = errors.New("the streaming list reached its timeout before the end of its initial events")
+	errNoWatcher      = errors.New("the source returned neither a watcher nor an error")
+	errSourceExited   = errors.New("the source ended its goroutine without returning")
+)
+
+// VeryShortWatchError reports a watch that closed within a second and sent nothing.
+type VeryShortWatchError struct {
+	// Name is the reflector's.
+	Name string
+}
+
+func (e *VeryShortWatchError) Error() string {
+	return "very short watch: " + e.Name + ": Unexpected watch close - watch lasted less than a second and no items received"
+}
+
+// LogWatchError is the error handler of a reflector that was given none. Faults
+// that every watch meets are logged at a higher verbosity, or not at all.
+func LogWatchError(ctx context.Context, r *Reflector, err error) {
+	logger := klog.FromContext(ctx)
+	//nolint:errorlint // A wrapped EOF is a failed list, which is worth an error.
+	switch {
+	case err == io.EOF:
+	case err == io.ErrUnexpectedEOF:
+		logger.V(1).Info("Watch closed with unexpected EOF", r.fields("err", err)...)
+	case isExpired(err):
+		logger.V(4).Info("Watch closed", r.fields("err", err)...)
+	default:
+		utilruntime.HandleErrorWithContext(ctx, err, "Failed to watch", r.fields()...)
+	}
+}
+
+func isExpired(err error) bool { return apierrors.IsGone(err) || apierrors.IsResourceExpired(err) }
+
+// isFutureVersion reports whether the server has not reached the version asked
+// for. Servers before 1.18.6 say so only in a message.
+func isFutureVersion(err error) bool {
+	const message = "Too large resource version"
+	if apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge) {
+		return true
+	}
+	var reply apierrors.APIStatus
+	if !apierrors.IsTimeout(err) || !errors.As(err, &reply) || reply.Status().Details == nil {
+		return false
+	}
+	status := reply.Status()
+	return strings.Contains(status.Message, message) ||
+		slices.ContainsFunc(status.Details.Causes, func(c metav1.StatusCause) bool { return c.Message == message })
+}
+
+func isVersionUnavailable(err error) bool { return isExpired(err) || isFutureVersion(err) }
+
+// isServerAway reports whether the same request is likely to work later.
+func isServerAway(err error) bool {
+	return apierrors.IsTooManyRequests(err) || utilnet.IsConnectionRefused(err)
+}
+
+// isPageTooHeavy reports whether a smaller page might have worked.
+func isPageTooHeavy(err error) bool {
+	var network net.Error
+	switch {
+	case isFutureVersion(err):
+		return false
+	case apierrors.IsTimeout(err), apierrors.IsServerTimeout(err), apierrors.IsRequestEntityTooLargeError(err),
+		errors.Is(err, context.DeadlineExceeded), errors.As(err, &network) && network.Timeout():
+		return true
+	}
+	// These have no type: etcd's limit on a message, and the reset that an API
+	// server sends when its deadline passes in the middle of a body.
+	text := err.Error()
+	return strings.Contains(text, "message larger than max") || strings.Contains(text, "stream error when reading response body")
+}
