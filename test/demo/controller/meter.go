@@ -1,0 +1,122 @@
+package main
+
+import (
+	"context"
+	"runtime"
+	"runtime/metrics"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	apiruntime "k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/tools/cache"
+
+	"example.com/reinform/test/demo/controller/report"
+)
+
+// meter measures a run, in the same way for both builds.
+type meter struct {
+	controllers  atomic.Int64
+	stoppedCalls atomic.Int64
+	peakHeap     atomic.Uint64
+
+	mu           sync.Mutex // guards the rest
+	lists        int64
+	largestReply int64
+	streamed     bool
+}
+
+// callCounter returns a function for one handler to call as each callback
+// begins. The first callback to find ctx ended may have been under way already.
+func (m *meter) callCounter(ctx context.Context) func() {
+	late := 0
+	return func() {
+		if ctx.Err() != nil {
+			if late++; late > 1 {
+				m.stoppedCalls.Add(1)
+			}
+		}
+	}
+}
+
+func (m *meter) sampleHeap(ctx context.Context) {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	wait.UntilWithContext(ctx, func(context.Context) {
+		metrics.Read(sample)
+		m.peakHeap.Store(max(m.peakHeap.Load(), sample[0].Value.Uint64()))
+	}, 2*time.Millisecond)
+}
+
+// listWatch passes requests through unchanged and counts the objects in each reply.
+func (m *meter) listWatch(client dynamic.ResourceInterface) cache.ListerWatcher {
+	return &cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (apiruntime.Object, error) {
+			list, err := client.List(ctx, options)
+			if err != nil {
+				return nil, err
+			}
+			m.reply(int64(len(list.Items)), list.GetContinue() == "", false)
+			return list, nil
+		},
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			watcher, err := client.Watch(ctx, options)
+			if err != nil {
+				return nil, err
+			}
+			// Plain watches are wrapped too, so that each kind has as many goroutines.
+			var objects int64
+			return watch.Filter(watcher, func(event watch.Event) (watch.Event, bool) {
+				if event.Type == watch.Added {
+					objects++
+				} else if object, ok := event.Object.(metav1.Object); ok && object.GetAnnotations()[metav1.InitialEventsAnnotationKey] == "true" {
+					m.reply(objects, true, true)
+				}
+				return event, true
+			}), nil
+		},
+	}
+}
+
+func (m *meter) reply(objects int64, endsList, streamed bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.largestReply = max(m.largestReply, objects)
+	m.streamed = m.streamed || streamed
+	if endsList {
+		m.lists++
+	}
+}
+
+// settle waits until goroutines and calls to stopped handlers hold still.
+func (m *meter) settle(ctx context.Context) error {
+	goroutines, calls := -1, int64(-1)
+	return wait.PollUntilContextCancel(ctx, 500*time.Millisecond, true, func(context.Context) (bool, error) {
+		goroutinesBefore, callsBefore := goroutines, calls
+		goroutines, calls = runtime.NumGoroutine(), m.stoppedCalls.Load()
+		return goroutines == goroutinesBefore && calls == callsBefore, nil
+	})
+}
+
+func (m *meter) report(store cache.Store, goroutinesLeft int) report.Report {
+	cached := map[string]string{}
+	for _, obj := range store.List() {
+		widget := obj.(metav1.Object)
+		cached[cache.MetaObjectToName(widget).String()] = widget.GetResourceVersion()
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return report.Report{
+		Controllers:    m.controllers.Load(),
+		GoroutinesLeft: goroutinesLeft,
+		StoppedCalls:   m.stoppedCalls.Load(),
+		Lists:          m.lists,
+		LargestReply:   m.largestReply,
+		Streamed:       m.streamed,
+		PeakHeap:       m.peakHeap.Load(),
+		Cached:         cached,
+	}
+}
