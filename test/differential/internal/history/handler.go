@@ -125,10 +125,10 @@ func (h *handler) release() {
 }
 
 // end notes that the handler is about to lose its backlog. One that is waiting out a panic holds a
-// notification that upstream still delivers, and that the contract lets it drop.
+// notification that upstream still delivers and ours drops: TestDiffersRemovalEndsPauseAfterPanic.
 func (h *handler) end() {
 	h.edit(func() {
-		if h.recovering && !h.ended {
+		if h.recovering && !h.ended && !h.replay.kit.Ours() {
 			h.spare = 1
 		}
 	})

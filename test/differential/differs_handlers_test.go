@@ -1,0 +1,118 @@
+package differential
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+	"weak"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// A resync says nothing new, and one for every period that a handler is stuck takes memory without bound.
+func TestDiffersResyncSkipsBusyHandler(t *testing.T) {
+	onBoth(t, outcomes{upstream: "slow 30, prompt 30", ours: "slow 3, prompt 30"}, func(s *scene) string {
+		s.options.Resync = 10 * time.Second
+		var slow, prompt int
+		release := make(chan struct{})
+		s.informer(onEvent(func(kind string, _ any) {
+			if kind == "update" {
+				<-release
+				slow++
+			}
+		}), onEvent(func(kind string, _ any) {
+			if kind == "update" {
+				prompt++
+			}
+		}))
+		pass(100 * time.Second)
+		close(release)
+		synctest.Wait()
+		return fmt.Sprintf("slow %d, prompt %d", slow, prompt)
+	})
+}
+
+// t.Fatal in a handler ends its goroutine. Upstream goes on queueing for it, and so keeps every
+// version of every object.
+func TestDiffersGoexitFreesBacklog(t *testing.T) {
+	onBoth(t, outcomes{upstream: "1 call, old version held=true", ours: "1 call, old version held=false"}, func(s *scene) string {
+		calls := 0
+		informer := s.informer(onEvent(func(string, any) {
+			calls++
+			runtime.Goexit()
+		}))
+		s.server.Put("", "d", nil)
+		synctest.Wait()
+		cached, _, _ := informer.Indexer().GetByKey("d")
+		old := weak.Make(cached.(*corev1.ConfigMap))
+		for range 3 {
+			s.server.Put("", "d", nil)
+			synctest.Wait()
+		}
+		runtime.GC()
+		return fmt.Sprintf("%d call, old version held=%t", calls, old.Value() != nil)
+	})
+}
+
+// Removal drops the backlog, and a call that has not begun is part of it.
+func TestDiffersRemovalEndsPauseAfterPanic(t *testing.T) {
+	onBoth(t, outcomes{upstream: "calls: 2", ours: "calls: 1"}, func(s *scene) string {
+		var calls atomic.Int64
+		informer := s.informer()
+		registration := s.add(informer, onEvent(func(string, any) {
+			calls.Add(1)
+			panic("boom")
+		}))
+		synctest.Wait()
+		if err := informer.RemoveHandler(registration); err != nil {
+			return err.Error()
+		}
+		pass(time.Minute)
+		return fmt.Sprint("calls: ", calls.Load())
+	})
+}
+
+// Platforms keep tens of thousands of handlers, nearly all idle.
+func TestDiffersIdleHandlersHaveNoGoroutines(t *testing.T) {
+	onBoth(t, outcomes{upstream: "200 more goroutines", ours: "0 more goroutines"}, func(s *scene) string {
+		informer := s.informer()
+		inBubble := func() int { return bytes.Count(allStacks(), []byte(", synctest bubble ")) }
+		before := inBubble()
+		for range 100 {
+			s.add(informer, onEvent(func(string, any) {}))
+		}
+		synctest.Wait()
+		return fmt.Sprint(inBubble()-before, " more goroutines")
+	})
+}
+
+// Most of the time that a short-lived controller or a test takes to start is this wait.
+func TestDiffersWaitForCacheSyncIsSooner(t *testing.T) {
+	onBoth(t, outcomes{upstream: "100ms", ours: "under 20ms"}, func(s *scene) string {
+		var synced atomic.Bool
+		time.AfterFunc(5*time.Millisecond, func() { synced.Store(true) })
+		start := time.Now()
+		if !s.WaitForCacheSync(s.ctx.Done(), synced.Load) || !synced.Load() {
+			return "wrong result"
+		}
+		if took := time.Since(start); took >= 20*time.Millisecond {
+			return took.String()
+		}
+		return "under 20ms"
+	})
+}
+
+// Upstream means to skip its own frames, but in the module cache its folder has a version in it, so
+// every reflector gets the same name.
+func TestDiffersDefaultReflectorName(t *testing.T) {
+	onBoth(t, outcomes{upstream: "reflector.go", ours: "kit.go"}, func(s *scene) string {
+		file, _, _ := strings.Cut(path.Base(s.NewReflector(s.options, s.newStore()).Name()), ":")
+		return file
+	})
+}

@@ -1,0 +1,178 @@
+package differential
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/features"
+
+	"example.com/reinform/test/differential/internal/subject"
+	"example.com/reinform/test/internal/fakeserver"
+)
+
+// The second run is wasted, and corrupts objects if the transform is not idempotent.
+func TestDiffersTransformRunsOnce(t *testing.T) {
+	onBoth(t, outcomes{upstream: "6 calls for [a b c]", ours: "3 calls for [a b c]"}, func(s *scene) string {
+		var calls atomic.Int64
+		s.options.Transform = func(obj any) (any, error) { calls.Add(1); return obj, nil }
+		cached := keys(s.informer().Indexer())
+		return fmt.Sprint(calls.Load(), " calls for ", cached)
+	})
+}
+
+// A transform that trims objects saves no memory at the peak if it waits for the whole list.
+func TestDiffersTransformRunsPageByPage(t *testing.T) {
+	onBoth(t, outcomes{upstream: "after pages [3 3 3]", ours: "after pages [1 2 3]"}, func(s *scene) string {
+		s.turnOff(features.WatchListClient)
+		s.serve(fakeserver.Config{NoWatchCache: true, MaxPage: 1})
+		var pages []int
+		s.options.Transform = func(obj any) (any, error) {
+			pages = append(pages, len(s.server.Requests()))
+			return obj, nil
+		}
+		s.informer()
+		return fmt.Sprint("after pages ", pages)
+	})
+}
+
+// Keeping the cached copy lets the new one be collected at once, so a relist does not double the heap.
+func TestDiffersRelistKeepsUnchangedObject(t *testing.T) {
+	onBoth(t, outcomes{upstream: "same pointer=false, 3 updates", ours: "same pointer=true, 3 updates"}, func(s *scene) string {
+		calls := map[string]int{}
+		store := s.informer(onEvent(func(kind string, _ any) { calls[kind]++ })).Indexer()
+		before, _, _ := store.GetByKey("a")
+		s.relist()
+		after, _, _ := store.GetByKey("a")
+		return fmt.Sprintf("same pointer=%t, %d updates", before == after, calls["update"])
+	})
+}
+
+// failOn returns a transform that fails on the named object while failing is set.
+func failOn(name string, failing *atomic.Bool) subject.Transform {
+	return func(obj any) (any, error) {
+		if failing.Load() && obj.(*corev1.ConfigMap).Name == name {
+			return nil, errors.New("cannot transform")
+		}
+		return obj, nil
+	}
+}
+
+// Half a list is a state that the server never had. Upstream agrees unless AtomicFIFO is off.
+func TestDiffersFailedListChangesNothing(t *testing.T) {
+	onBoth(t, outcomes{upstream: "[a b]", ours: "[]"}, func(s *scene) string {
+		s.turnOff(features.WatchListClient, features.AtomicFIFO)
+		var failing atomic.Bool
+		failing.Store(true)
+		s.options.Transform = failOn("c", &failing)
+		return keys(s.informer().Indexer())
+	})
+}
+
+// No later event mentions a deleted object, so a lost delete leaves it cached until the next relist.
+func TestDiffersDeleteSurvivesFailedTransform(t *testing.T) {
+	onBoth(t, outcomes{upstream: "cached [a b c], deleted []", ours: "cached [a c], deleted [b@3]"}, func(s *scene) string {
+		var failing atomic.Bool
+		s.options.Transform = failOn("b", &failing)
+		var gone []string
+		informer := s.informer(onEvent(func(kind string, obj any) {
+			if object := obj.(*corev1.ConfigMap); kind == "delete" {
+				gone = append(gone, object.Name+"@"+object.ResourceVersion)
+			}
+		}))
+		failing.Store(true)
+		s.server.Delete("", "b")
+		synctest.Wait()
+		return fmt.Sprintf("cached %s, deleted %v", keys(informer.Indexer()), gone)
+	})
+}
+
+// forcedLimit is a source that never lets a list go without a limit.
+type forcedLimit struct{ subject.Source }
+
+func (f forcedLimit) List(options metav1.ListOptions) (runtime.Object, error) {
+	options.Limit = 1
+	return f.Source.List(options)
+}
+
+// After an expired token upstream asks for everything and believes that it got it, token or not.
+func TestDiffersContinueTokenIsNeverWhole(t *testing.T) {
+	onBoth(t, outcomes{upstream: "synced=true with [a]", ours: "synced=true with [a b c]"}, func(s *scene) string {
+		s.turnOff(features.WatchListClient)
+		s.serve(fakeserver.Config{NoWatchCache: true})
+		s.server.FailNext(fakeserver.VerbList, nil, fakeserver.Expired(1, 2))
+		s.options.Source = forcedLimit{s.server}
+		informer := s.informer()
+		pass(time.Minute)
+		return fmt.Sprintf("synced=%t with %s", informer.HasSynced(), keys(informer.Indexer()))
+	})
+}
+
+// Objects of several clusters can share a name. Upstream keeps them apart in a list but not in a stream.
+func TestDiffersStreamUsesStoreKey(t *testing.T) {
+	onBoth(t, outcomes{upstream: "[west/a]", ours: "[east/a west/a]"}, func(s *scene) string {
+		s.server = fakeserver.New(fakeserver.Config{})
+		s.options.Source = twoClusters{s.server}
+		store := s.NewStore(func(obj any) (string, error) {
+			object := obj.(*corev1.ConfigMap)
+			return object.Labels["cluster"] + "/" + object.Name, nil
+		})
+		s.run(s.NewReflector(s.options, store))
+		return keys(store)
+	})
+}
+
+// twoClusters streams an object named a from each of two clusters.
+type twoClusters struct{ subject.Source }
+
+func (twoClusters) Watch(metav1.ListOptions) (watch.Interface, error) {
+	w := watch.NewFakeWithChanSize(3, false)
+	for _, cluster := range []string{"east", "west"} {
+		w.Add(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "a", ResourceVersion: "1", Labels: map[string]string{"cluster": cluster}}})
+	}
+	end := map[string]string{metav1.InitialEventsAnnotationKey: "true"}
+	w.Action(watch.Bookmark, &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{ResourceVersion: "1", Annotations: end}})
+	return w, nil
+}
+
+// One bad event from a custom source should not end the process.
+func TestDiffersMalformedEventIsSkipped(t *testing.T) {
+	onBoth(t, outcomes{upstream: "panicked=true, logged=true, cached [a b c]", ours: "panicked=false, logged=true, cached [a b c d]"}, func(s *scene) string {
+		store := s.newStore()
+		s.run(s.NewReflector(s.options, store))
+		s.server.Watches()[0].Send(watch.Event{Type: watch.Added, Object: (*corev1.ConfigMap)(nil)})
+		s.server.Put("", "d", nil)
+		synctest.Wait()
+		// These tests turn ReallyCrash off, so a panic that would end the process is only logged.
+		logged := strings.Join(s.log.Take(-1), "\n")
+		return fmt.Sprintf("panicked=%t, logged=%t, cached %s", strings.Contains(logged, "Observed a panic"), logged != "", keys(store))
+	})
+}
+
+// The zero value of SharedIndexInformerOptions should be usable.
+func TestDiffersInformerAddsToNilIndexers(t *testing.T) {
+	onBoth(t, outcomes{upstream: "panic", ours: "[a b c] <nil>"}, func(s *scene) (outcome string) {
+		defer func() {
+			if recover() != nil {
+				outcome = "panic"
+			}
+		}()
+		informer := s.NewShared(s.options)
+		if err := informer.AddIndexers(subject.Indexers{"all": func(any) ([]string, error) { return []string{""}, nil }}); err != nil {
+			return err.Error()
+		}
+		s.run(informer)
+		found, err := informer.Indexer().IndexKeys("all", "")
+		slices.Sort(found)
+		return fmt.Sprint(found, " ", err)
+	})
+}
