@@ -1,0 +1,115 @@
+// Package apicheck compares the API of a composed client-go with upstream's,
+// for each supported release and both interface sets.
+package apicheck
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"example.com/reinform/hack/apisurface"
+	"example.com/reinform/test/internal/swapped"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+var versions = []string{"v0.36.6", "v0.37.4", "v0.38.0"}
+
+// widened are the only methods that an interface may gain, and only under the
+// extended set. The second interface embeds the first.
+var widened = []string{
+	"cache.SharedIndexInformer.AddContextEventHandlerWithOptions",
+	"cache.TypedSharedIndexInformer.AddContextEventHandlerWithOptions",
+}
+
+func TestComposedAPIIsUpstreams(t *testing.T) {
+	scratch := swapped.New(t, "apicheck/upstream")
+	scratch.Write(map[string]string{"go.mod": "module scratch\n"})
+	upstreams, surfaces := map[string]*swapped.Module{}, map[string]apisurface.Surface{}
+	for _, version := range versions {
+		m := scratch.With(swapped.Toolchain(version)...).With("GOWORK=off")
+		m.Go("mod", "download", "k8s.io/client-go@"+version)
+		m.Dir = strings.TrimSpace(m.Go("list", "-m", "-f", "{{.Dir}}", "k8s.io/client-go@"+version))
+		upstreams[version], surfaces[version] = m, load(t, m)
+	}
+
+	for _, version := range versions {
+		for _, set := range []string{"extended", "upstream"} {
+			t.Run(version+"/"+set, func(t *testing.T) {
+				m := swapped.New(t, "apicheck/"+version).With(swapped.Toolchain(version)...).With("GOWORK=off")
+				m.Reinform("compose", "-base", version, "-interfaces", set, "-dir", "client-go")
+				m = m.In("client-go")
+				if !m.IsSwapped() {
+					t.Fatal("the composed module has upstream's tools/cache")
+				}
+				for _, fault := range faults(load(t, m), version, surfaces, set == "extended") {
+					t.Error(fault)
+				}
+				t.Logf("%d facts of upstream's compared", len(surfaces[version]))
+
+				// A user's tidy go.mod lists only the modules that upstream's packages need.
+				for _, pkg := range apisurface.Replaced {
+					have := modulesOf(upstreams[version], pkg)
+					for _, needed := range modulesOf(m, pkg) {
+						if !slices.Contains(have, needed) {
+							t.Errorf("%s needs the module %s, and upstream's does not", pkg, needed)
+						}
+					}
+				}
+			})
+		}
+	}
+}
+
+func load(t *testing.T, m *swapped.Module) apisurface.Surface {
+	t.Helper()
+	surface, err := apisurface.Load(t.Context(), m.Dir, m.Env, apisurface.Replaced...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return surface
+}
+
+func modulesOf(m *swapped.Module, pkg string) []string {
+	paths := strings.Fields(m.Go("list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}", pkg))
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// faults lists where ours is not the API of upstream's version.
+func faults(ours apisurface.Surface, version string, upstreams map[string]apisurface.Surface, extended bool) []string {
+	upstream := upstreams[version]
+	var found []string
+	for _, d := range apisurface.Compare(upstream, ours) {
+		switch {
+		case d.Change != apisurface.Added:
+			found = append(found, d.String())
+		case d.Kind == apisurface.InterfaceMethod && hasOwner(upstream, d.Subject):
+			if !extended || !slices.Contains(widened, d.Subject) {
+				found = append(found, "wider than upstream: "+d.String())
+			}
+		case d.Kind == apisurface.Name || d.Kind == apisurface.Field || d.Kind == apisurface.Method:
+			for other, surface := range upstreams {
+				if _, theirs := surface[d.Key]; theirs {
+					found = append(found, fmt.Sprintf("belongs to %s: %s", other, d))
+				}
+			}
+		}
+	}
+	for _, method := range widened {
+		_, has := ours[apisurface.Key{Subject: method, Kind: apisurface.InterfaceMethod}]
+		if extended && !has && hasOwner(upstream, method) {
+			found = append(found, "the extended set lacks "+method)
+		}
+	}
+	return found
+}
+
+// hasOwner reports whether a surface has the type that a member belongs to.
+func hasOwner(surface apisurface.Surface, member string) bool {
+	_, has := surface[apisurface.Key{Subject: member[:strings.LastIndex(member, ".")], Kind: apisurface.Name}]
+	return has
+}
