@@ -42,11 +42,11 @@ func visit(informer cache.SharedInformer, objects int) (time.Duration, error) {
 
 func BenchmarkHandlerChurn(b *testing.B) {
 	sizes(b, "objects", func(b *testing.B, objects int) {
+		visits := scaled(max(30, 2000-objects))
 		objects = scaled(objects)
 		informer := newInformer(listed(objects))
 		defer start(b, informer)()
 		awaitSync(b, informer)
-		visits := max(20, 2000-objects)
 		var meter measure.Meter
 		var inside []time.Duration
 		for b.Loop() {

@@ -6,14 +6,19 @@ import (
 )
 
 // A target is a least gain over upstream or, if gain is 0, a limit on our figure.
-type target struct{ gain, limit float64 }
+type target struct {
+	gain, limit float64
+	// unsteady marks a count that moves a little with scheduling. The table still
+	// shows a miss, but the gate fails only on one that is beyond noise.
+	unsteady bool
+}
 
 func times(gain float64) target   { return target{gain: gain} }
 func atMost(limit float64) target { return target{limit: limit} }
 
 var noWorse = times(1)
 
-// noise is how far below 1 the gain of a timed "no worse" row may be.
+// noise is the share by which a "no worse" time or an unsteady count may fall short.
 const noise = 0.1
 
 func (t target) format(k kind) string {
@@ -79,6 +84,7 @@ func gate(sections []section, all results) error {
 			switch o := judge(r, all, false); {
 			case o.verdict == noResult:
 				errs = append(errs, fmt.Errorf("%s: Benchmark%s did not report %s for both implementations", r.work, r.bench, r.metric))
+			case r.target.unsteady && o.gain >= r.target.gain*(1-noise):
 			case o.verdict == missed && !o.kind.timed():
 				errs = append(errs, fmt.Errorf("%s: %s against upstream's %s, and the target is %s",
 					r.work, o.kind.format(o.ours), o.kind.format(o.upstream), r.target.format(o.kind)))

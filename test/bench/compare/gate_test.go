@@ -25,6 +25,8 @@ func TestVerdictAndGate(t *testing.T) {
 		"bytes off target":    {"held-B", times(25), 2500, 101, missed, true},
 		"no bytes at all":     {"held-B", times(25), 2500, 0, met, false},
 		"bytes have no noise": {"held-B", noWorse, 95, 100, missed, true},
+		"unsteady, near":      {"held-B", target{gain: 2, unsteady: true}, 190, 100, missed, false},
+		"unsteady, far":       {"held-B", target{gain: 2, unsteady: true}, 170, 100, missed, true},
 		"at the limit":        {"mallocs/op", atMost(2), 9, 2, met, false},
 		"over the limit":      {"mallocs/op", atMost(2), 9, 2.01, missed, true},
 		"one goroutine left":  {"goroutines", atMost(0), 2, 0.0002, missed, true},

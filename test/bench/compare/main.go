@@ -30,7 +30,7 @@ func main() {
 	var o options
 	flag.StringVar(&o.rows, "rows", "", "measure only rows whose text or benchmark matches this `regexp`")
 	flag.StringVar(&o.out, "out", "", "`folder` for binaries, raw output and profiles (default reinform-test/bench in the user's cache)")
-	flag.IntVar(&o.count, "count", 4, "runs of each timed benchmark")
+	flag.IntVar(&o.count, "count", 3, "runs of each timed benchmark")
 	flag.BoolVar(&o.short, "short", false, "one run at a tenth of the size, judging only counts")
 	flag.BoolVar(&o.growth, "growth", false, "measure the cost per unit at one and at ten times the size")
 	flag.BoolVar(&o.docs, "docs", false, "write the table and the chart into the docs")

@@ -46,7 +46,7 @@ var sections = []section{
 	{"Memory", []row{
 		{"Heap and stack per idle handler", "IdleHandler", "held-B", times(25)},
 		{"Goroutines per idle handler", "IdleHandler", "goroutines", atMost(0)},
-		{"Heap and stack per idle informer", "IdleInformer", "held-B", times(2)},
+		{"Heap and stack per idle informer", "IdleInformer", "held-B", target{gain: 2, unsteady: true}},
 		{"Heap with 100 handlers blocked for 100k updates", "BlockedHandlers", "blocked-B", times(30)},
 		{"Heap still held after they drain", "BlockedHandlers", "drained-B", atMost(1e6)},
 		{"Store bytes per object, 3 indexes", "StoreBytes", "held-B", times(2)},

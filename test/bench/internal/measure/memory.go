@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"math"
 	"runtime"
 	"runtime/metrics"
 	"sync"
@@ -18,10 +19,15 @@ type Footprint struct {
 // time, so a busy machine gives the same answer.
 func Held() Footprint {
 	settle()
-	runtime.GC() // The first cycle only moves a sync.Pool's contents aside.
-	runtime.GC()
+	// One cycle only moves a sync.Pool's contents aside, and only halves a stack.
 	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
+	for last := uint64(math.MaxUint64); ; last = stats.StackInuse {
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		if stats.StackInuse >= last {
+			break
+		}
+	}
 	return Footprint{float64(stats.HeapAlloc), float64(stats.StackInuse), float64(runtime.NumGoroutine())}
 }
 
@@ -31,9 +37,10 @@ func (f Footprint) Since(earlier Footprint, n int) Footprint {
 	return Footprint{per(f.Heap, earlier.Heap), per(f.Stack, earlier.Stack), per(f.Goroutines, earlier.Goroutines)}
 }
 
-// Report reports heap and stack together, and goroutines.
+// Report reports heap and stack together, the stack alone, and goroutines.
 func (f Footprint) Report(r Reporter) {
 	r.ReportMetric(f.Heap+f.Stack, "held-B")
+	r.ReportMetric(f.Stack, "stack-B")
 	r.ReportMetric(f.Goroutines, "goroutines")
 }
 
