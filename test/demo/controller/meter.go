@@ -67,17 +67,34 @@ func (m *meter) listWatch(client dynamic.ResourceInterface) cache.ListerWatcher 
 			if err != nil {
 				return nil, err
 			}
-			// Plain watches are wrapped too, so that each kind has as many goroutines.
-			var objects int64
-			return watch.Filter(watcher, func(event watch.Event) (watch.Event, bool) {
-				if event.Type == watch.Added {
-					objects++
-				} else if object, ok := event.Object.(metav1.Object); ok && object.GetAnnotations()[metav1.InitialEventsAnnotationKey] == "true" {
-					m.reply(objects, true, true)
-				}
-				return event, true
-			}), nil
+			events := make(chan watch.Event)
+			proxy := watch.NewProxyWatcher(events)
+			go m.forward(watcher, events, proxy.StopChan())
+			return proxy, nil
 		},
+	}
+}
+
+// forward passes on a watch's events and counts the initial ones, if it has any.
+// watch.Filter would do, but can leave its goroutine behind after Stop.
+func (m *meter) forward(from watch.Interface, to chan<- watch.Event, stopped <-chan struct{}) {
+	defer close(to)
+	go func() {
+		<-stopped
+		from.Stop()
+	}()
+	var objects int64
+	for event := range from.ResultChan() {
+		if event.Type == watch.Added {
+			objects++
+		} else if object, ok := event.Object.(metav1.Object); ok && object.GetAnnotations()[metav1.InitialEventsAnnotationKey] == "true" {
+			m.reply(objects, true, true)
+		}
+		select {
+		case to <- event:
+		case <-stopped:
+			return
+		}
 	}
 }
 
