@@ -1,0 +1,9 @@
+// Package outage tests what a failing server costs: 80 informers run over HTTP
+// against servers that answer 500, 429, garbage and half a body. Heap,
+// goroutines and open connections must stay flat, requests must slow down, and
+// every informer must recover.
+//
+// One test runs on loopback sockets in real time, where an outage of seconds
+// allows only a few retries; -outage makes it longer. The other runs the same
+// HTTP client and server over in-memory connections, for 10 minutes of fake time.
+package outage
