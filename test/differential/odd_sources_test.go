@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -29,7 +31,10 @@ type oddSource struct {
 	list      runtime.Object // for every other
 	events    []watch.Event  // for the first watch or stream, which then closes
 	streaming bool
-	unable    bool // says that it cannot stream
+	unable    bool   // says that it cannot stream
+	panicsOn  string // "list" or "watch"
+	transform subject.Transform
+	cancelled bool // before Run
 }
 
 func configMap(name, version string) *corev1.ConfigMap {
@@ -66,26 +71,40 @@ func oddSources() map[string]oddSource {
 	widgets := &unstructured.UnstructuredList{Items: []unstructured.Unstructured{*dynamic("x/v1", "Widget", "a")}}
 	widgets.SetResourceVersion("1")
 	kinds := []watch.Event{added(dynamic("x/v1", "Gadget", "b")), added(dynamic("meta.k8s.io/v1", "Table", "c")), added(dynamic("x/v1", "Widget", "d"))}
+	lifetime := []watch.Event{added(configMap("b", "2")), modified(configMap("b", "3")), deleted(configMap("b", "4"))}
+	rename := func(obj any) (any, error) {
+		object := obj.(*corev1.ConfigMap)
+		return configMap(strings.ToUpper(object.Name), object.ResourceVersion), nil
+	}
+	strip := func(obj any) (any, error) { return configMap(obj.(*corev1.ConfigMap).Name, ""), nil }
+	retype := func(obj any) (any, error) { return new(obj.(*corev1.ConfigMap).ObjectMeta), nil }
 	return map[string]oddSource{
-		"no versions":        {example: typed, list: listAt("", configMap("a", "")), events: []watch.Event{modified(configMap("a", "")), added(configMap("b", ""))}},
-		"adds after 0":       {example: typed, list: listAt("0"), events: []watch.Event{added(configMap("b", "7")), added(configMap("a", "3"))}},
-		"update after 0":     {example: typed, list: listAt("0"), events: []watch.Event{added(configMap("b", "7")), modified(configMap("b", "8")), added(configMap("a", "9"))}},
-		"versions not ints":  {example: typed, list: listAt("x", a1), events: []watch.Event{modified(configMap("a", "y"))}},
-		"repeats, strangers": {example: typed, list: listAt("1", a1), events: []watch.Event{added(a1), modified(configMap("b", "2")), deleted(configMap("c", "3"))}},
-		"twice in a list":    {example: typed, list: listAt("2", a1, configMap("a", "2"))},
-		"any type":           {list: listAt("1"), events: []watch.Event{added(&corev1.Secret{ObjectMeta: a1.ObjectMeta}), added(&metav1.Status{}), added(nil)}},
-		"error, no status":   {example: typed, list: listAt("1"), events: []watch.Event{{Type: watch.Error, Object: a1}}},
-		"error, no object":   {example: typed, list: listAt("1"), events: []watch.Event{{Type: watch.Error}}},
-		"one kind":           {example: dynamic("x/v1", "Widget", ""), list: widgets, events: kinds},
-		"any kind":           {example: &unstructured.Unstructured{}, list: widgets, events: kinds},
-		"table as a list":    {example: &unstructured.Unstructured{}, list: &unstructured.UnstructuredList{Object: dynamic("meta.k8s.io/v1", "Table", "").Object}},
-		"not a list":         {example: typed, list: &metav1.APIGroup{}},
-		"no list":            {example: typed},
-		"too large, 1.17":    {example: typed, listErr: oldTooLarge("late", "Too large resource version"), list: listAt("1", a1)},
-		"too large, 1.16":    {example: typed, listErr: oldTooLarge("Too large resource version", ""), list: listAt("1", a1)},
-		"wrapped 410":        {example: typed, listErr: fmt.Errorf("proxy: %w", apierrors.NewResourceExpired("old")), list: listAt("1", a1)},
-		"joined errors":      {example: typed, listErr: errors.Join(errors.New("one"), errors.New("two"))},
-		"cannot stream":      {example: typed, streaming: true, unable: true, list: listAt("1", a1)},
+		"transform renames":           {example: typed, transform: rename, list: listAt("1", a1), events: lifetime},
+		"transform renames, streamed": {example: typed, transform: rename, streaming: true, events: slices.Concat([]watch.Event{added(a1), endOfStream}, lifetime)},
+		"transform drops versions":    {example: typed, transform: strip, list: listAt("1", a1), events: lifetime},
+		"transform changes type":      {example: typed, transform: retype, list: listAt("1", a1), events: lifetime},
+		"list panics":                 {example: typed, panicsOn: "list"},
+		"watch panics":                {example: typed, panicsOn: "watch", list: listAt("1", a1)},
+		"cancelled before Run":        {example: typed, cancelled: true},
+		"no versions":                 {example: typed, list: listAt("", configMap("a", "")), events: []watch.Event{modified(configMap("a", "")), added(configMap("b", ""))}},
+		"adds after 0":                {example: typed, list: listAt("0"), events: []watch.Event{added(configMap("b", "7")), added(configMap("a", "3"))}},
+		"update after 0":              {example: typed, list: listAt("0"), events: []watch.Event{added(configMap("b", "7")), modified(configMap("b", "8")), added(configMap("a", "9"))}},
+		"versions not ints":           {example: typed, list: listAt("x", a1), events: []watch.Event{modified(configMap("a", "y"))}},
+		"repeats, strangers":          {example: typed, list: listAt("1", a1), events: []watch.Event{added(a1), modified(configMap("b", "2")), deleted(configMap("c", "3"))}},
+		"twice in a list":             {example: typed, list: listAt("2", a1, configMap("a", "2"))},
+		"any type":                    {list: listAt("1"), events: []watch.Event{added(&corev1.Secret{ObjectMeta: a1.ObjectMeta}), added(&metav1.Status{}), added(nil)}},
+		"error, no status":            {example: typed, list: listAt("1"), events: []watch.Event{{Type: watch.Error, Object: a1}}},
+		"error, no object":            {example: typed, list: listAt("1"), events: []watch.Event{{Type: watch.Error}}},
+		"one kind":                    {example: dynamic("x/v1", "Widget", ""), list: widgets, events: kinds},
+		"any kind":                    {example: &unstructured.Unstructured{}, list: widgets, events: kinds},
+		"table as a list":             {example: &unstructured.Unstructured{}, list: &unstructured.UnstructuredList{Object: dynamic("meta.k8s.io/v1", "Table", "").Object}},
+		"not a list":                  {example: typed, list: &metav1.APIGroup{}},
+		"no list":                     {example: typed},
+		"too large, 1.17":             {example: typed, listErr: oldTooLarge("late", "Too large resource version"), list: listAt("1", a1)},
+		"too large, 1.16":             {example: typed, listErr: oldTooLarge("Too large resource version", ""), list: listAt("1", a1)},
+		"wrapped 410":                 {example: typed, listErr: fmt.Errorf("proxy: %w", apierrors.NewResourceExpired("old")), list: listAt("1", a1)},
+		"joined errors":               {example: typed, listErr: errors.Join(errors.New("one"), errors.New("two"))},
+		"cannot stream":               {example: typed, streaming: true, unable: true, list: listAt("1", a1)},
 		"changes in a stream": {example: typed, streaming: true, events: []watch.Event{
 			added(a1), added(configMap("b", "2")), {Type: watch.Bookmark, Object: configMap("", "3")},
 			modified(configMap("a", "4")), deleted(configMap("b", "5")), deleted(configMap("c", "6")), endOfStream, modified(configMap("a", "10")),
@@ -115,7 +134,10 @@ func (o oddSource) replay(t *testing.T, kit subject.Kit, gateOff features.Featur
 			s.turnOff(gateOff, features.WatchListClient)
 		}
 		source := &oddReplay{oddSource: o}
-		s.options.Source, s.options.Type = source, o.example
+		s.options.Source, s.options.Type, s.options.Transform = source, o.example, o.transform
+		if o.cancelled {
+			s.cancel()
+		}
 		var calls []string
 		informer := s.informer(onEvent(func(kind string, obj any) {
 			object := obj.(metav1.Object)
@@ -140,6 +162,9 @@ func (o *oddReplay) IsWatchListSemanticsUnSupported() bool { return o.unable }
 
 func (o *oddReplay) List(options metav1.ListOptions) (runtime.Object, error) {
 	o.requests = append(o.requests, fmt.Sprintf("list %q limit=%d", options.ResourceVersion, options.Limit))
+	if o.panicsOn == "list" {
+		panic("no list")
+	}
 	if err := o.listErr; err != nil || o.list == nil {
 		o.listErr = nil
 		return nil, err
@@ -150,6 +175,9 @@ func (o *oddReplay) List(options metav1.ListOptions) (runtime.Object, error) {
 // Watch spaces its events out, so that upstream's batches, which are a race, never form.
 func (o *oddReplay) Watch(options metav1.ListOptions) (watch.Interface, error) {
 	o.requests = append(o.requests, fmt.Sprintf("watch %q match=%s", options.ResourceVersion, options.ResourceVersionMatch))
+	if o.panicsOn == "watch" {
+		panic("no watch")
+	}
 	events := o.events
 	o.events = nil
 	results := make(chan watch.Event, len(events))

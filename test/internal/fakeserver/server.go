@@ -1,6 +1,8 @@
 package fakeserver
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -88,7 +90,8 @@ func (s *Server) Apply(object *corev1.ConfigMap) *corev1.ConfigMap {
 	if before != nil {
 		stored.UID = before.UID
 	} else {
-		stored.UID = types.UID("uid-" + stored.ResourceVersion)
+		// Spread like real ones, for sharding, yet the same on every run.
+		stored.UID = types.UID(fmt.Sprintf("%.16x", sha256.Sum256([]byte(stored.ResourceVersion))))
 	}
 	s.objects[key] = stored
 	s.publish(change{s.revision, key, before, stored})

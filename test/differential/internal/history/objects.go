@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/sharding"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 
 	"example.com/reinform/test/differential/internal/subject"
@@ -97,7 +98,7 @@ func indexer(name string) subject.Indexers {
 
 // garbage returns an event that a reflector logs and skips.
 func garbage(n int, version string) watch.Event {
-	meta := metav1.ObjectMeta{Namespace: "m", Name: "a", UID: "uid-2", ResourceVersion: version}
+	meta := metav1.ObjectMeta{Namespace: "m", Name: "a", UID: types.UID(version), ResourceVersion: version}
 	switch n {
 	case 0:
 		return watch.Event{Type: watch.Added, Object: &corev1.Secret{ObjectMeta: meta}}
@@ -110,14 +111,5 @@ func garbage(n int, version string) watch.Event {
 	}
 }
 
-// shard holds about half of the UIDs that the server gives out. Their hashes share their first digits
-// among UIDs of one length, so it is many narrow ranges and not one wide one.
-var shard = func() sharding.Selector {
-	var ranges []sharding.ShardRangeRequirement
-	for _, uids := range [][2]string{{"uid-2", "uid-5"}, {"uid-10", "uid-15"}, {"uid-20", "uid-35"}} {
-		bounds := []string{"0x" + sharding.HashField(uids[0]), "0x" + sharding.HashField(uids[1])}
-		slices.Sort(bounds)
-		ranges = append(ranges, sharding.ShardRangeRequirement{Key: "object.metadata.uid", Start: bounds[0], End: bounds[1]})
-	}
-	return sharding.NewSelector(ranges...)
-}()
+// shard holds about half of the objects.
+var shard = sharding.NewSelector(sharding.ShardRangeRequirement{Key: "object.metadata.uid", Start: "0x0000000000000000", End: "0x8000000000000000"})

@@ -34,7 +34,11 @@ func (r *replay) observe() {
 	for _, h := range r.handlers {
 		h.report(&r.out, r.link.listed)
 		if r.stateIsDetermined(h) {
-			r.show(h.name, "synced="+strconv.FormatBool(h.registration.HasSynced())+" finished="+closed(h.registration.ShutdownChan()))
+			state := "synced=" + strconv.FormatBool(h.registration.HasSynced())
+			if since37, ok := h.registration.(interface{ ShutdownChan() <-chan struct{} }); ok {
+				state += " finished=" + closed(since37.ShutdownChan())
+			}
+			r.show(h.name, state)
 		}
 	}
 	r.show("LastSyncResourceVersion", r.client.LastSyncResourceVersion())

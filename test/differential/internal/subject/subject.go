@@ -162,8 +162,7 @@ type Shared interface {
 	ControllerState() (bool, string)
 }
 
-// Registration is a ResourceEventHandlerRegistration.
+// Registration is part of a ResourceEventHandlerRegistration.
 type Registration interface {
 	HasSynced() bool
-	ShutdownChan() <-chan struct{}
 }

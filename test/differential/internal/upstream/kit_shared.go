@@ -53,10 +53,7 @@ func (s shared) AddHandler(handler subject.Handler, resync *time.Duration, logge
 	default:
 		registration, err = s.AddEventHandler(handler)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return registration.(subject.Registration), nil
+	return registration, err
 }
 
 func (s shared) RemoveHandler(registration subject.Registration) error {
