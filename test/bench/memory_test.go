@@ -97,6 +97,7 @@ func BenchmarkBlockedHandlers(b *testing.B) {
 		b.ReportMetric(measure.Held().Since(base, 1).Heap, "drained-B")
 
 		runtime.KeepAlive(listedObjects)
+		runtime.KeepAlive(feed)
 		finish()
 		check(b, blocked.Verify())
 	}

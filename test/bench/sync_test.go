@@ -86,8 +86,8 @@ func BenchmarkRelist(b *testing.B) {
 	meter.Report(b)
 }
 
-// A round is the resync that comes a second after the sync. Only CPU time means
-// anything here.
+// A round runs from the end of one resync to the end of the next, a second later.
+// Only CPU time means anything here.
 func BenchmarkResync(b *testing.B) {
 	n := scaled(50_000)
 	var meter measure.Meter
@@ -95,17 +95,19 @@ func BenchmarkResync(b *testing.B) {
 		source := listed(n)
 		informer := cache.NewSharedIndexInformer(source, &corev1.ConfigMap{}, time.Second, byNamespace())
 		source.Serve(load.Filled())
-		resynced, updates := make(chan struct{}), 0
-		registration, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{UpdateFunc: func(_, _ any) {
-			if updates++; updates == n {
-				close(resynced)
+		first, second, updates := make(chan struct{}), make(chan struct{}), 0
+		_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{UpdateFunc: func(_, _ any) {
+			switch updates++; updates {
+			case n:
+				close(first)
+			case 2 * n:
+				close(second)
 			}
 		}})
 		check(b, err)
 		stop := start(b, informer)
-		awaitSync(b, registration)
-		goruntime.GC()
-		meter.Span(n, func() { await(b, "a whole resync", resynced) })
+		await(b, "a whole resync", first)
+		meter.Span(n, func() { await(b, "a second resync", second) })
 		stop()
 	}
 	meter.Report(b)

@@ -10,8 +10,8 @@ import (
 // The chart's layout, in pixels.
 const (
 	chartWidth = 920
-	plotLeft   = 400
-	plotRight  = 850
+	plotLeft   = 430
+	plotRight  = 880
 	plotTop    = 84
 	lineHeight = 18
 )
@@ -66,7 +66,7 @@ func chart(sections []section, all results) string {
 		draw(`<text x="28" y="%d">%s</text>`, top+13, html.EscapeString(l.work))
 		draw(`<rect x="%.1f" y="%d" width="%.1f" height="10" fill="%s"/>`, x(min(l.gain, 1)), top+4, math.Abs(x(l.gain)-x(1)), color)
 		draw(`<path d="M%.1f %dv14" stroke="#1f2328" stroke-width="1.5"/>`, x(l.target.gain), top+2)
-		draw(`<text x="%.1f" y="%d">%s</text>`, x(max(l.gain, l.target.gain))+6, top+13, formatGain(l.gain))
+		draw(`<text x="%d" y="%d" text-anchor="end">%s</text>`, plotLeft-12, top+13, formatGain(l.gain))
 	}
 	draw(`</svg>`)
 	return out.String()
