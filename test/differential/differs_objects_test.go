@@ -1,6 +1,7 @@
 package differential
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -174,5 +175,18 @@ func TestDiffersInformerAddsToNilIndexers(t *testing.T) {
 		found, err := informer.Indexer().IndexKeys("all", "")
 		slices.Sort(found)
 		return fmt.Sprint(found, " ", err)
+	})
+}
+
+const sourcePanicked = "V1: The source panicked"
+
+// Requests run on a goroutine of their own, so the stack of the panic that is passed on no longer
+// shows the source. A message at level 1 keeps the first stack.
+func TestDiffersSourcePanicIsLoggedWithItsStack(t *testing.T) {
+	onBoth(t, outcomes{upstream: "passed on=true, logged first=false", ours: "passed on=true, logged first=true"}, func(s *scene) string {
+		s.server.Intercept(func(context.Context, fakeserver.Request) error { panic("boom") })
+		s.informer()
+		logged := strings.Join(s.log.Take(1), "\n")
+		return fmt.Sprintf("passed on=%t, logged first=%t", strings.Contains(logged, "panic=boom"), strings.Contains(logged, sourcePanicked))
 	})
 }

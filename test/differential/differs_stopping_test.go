@@ -50,6 +50,12 @@ func TestDiffersNoRequestAfterCancel(t *testing.T) {
 		pass(time.Minute)
 		return s.requests()
 	})
+	onBoth(t, outcomes{upstream: "list", ours: ""}, func(s *scene) string {
+		s.turnOff(features.WatchListClient)
+		s.cancel()
+		s.run(s.NewShared(s.options))
+		return s.requests()
+	})
 }
 
 // When Run returns, nothing that it started should still run. A call that ignores its context is

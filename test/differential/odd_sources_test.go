@@ -34,7 +34,6 @@ type oddSource struct {
 	unable    bool   // says that it cannot stream
 	panicsOn  string // "list" or "watch"
 	transform subject.Transform
-	cancelled bool // before Run
 }
 
 func configMap(name, version string) *corev1.ConfigMap {
@@ -85,7 +84,6 @@ func oddSources() map[string]oddSource {
 		"transform changes type":      {example: typed, transform: retype, list: listAt("1", a1), events: lifetime},
 		"list panics":                 {example: typed, panicsOn: "list"},
 		"watch panics":                {example: typed, panicsOn: "watch", list: listAt("1", a1)},
-		"cancelled before Run":        {example: typed, cancelled: true},
 		"no versions":                 {example: typed, list: listAt("", configMap("a", "")), events: []watch.Event{modified(configMap("a", "")), added(configMap("b", ""))}},
 		"adds after 0":                {example: typed, list: listAt("0"), events: []watch.Event{added(configMap("b", "7")), added(configMap("a", "3"))}},
 		"update after 0":              {example: typed, list: listAt("0"), events: []watch.Event{added(configMap("b", "7")), modified(configMap("b", "8")), added(configMap("a", "9"))}},
@@ -135,9 +133,6 @@ func (o oddSource) replay(t *testing.T, kit subject.Kit, gateOff features.Featur
 		}
 		source := &oddReplay{oddSource: o}
 		s.options.Source, s.options.Type, s.options.Transform = source, o.example, o.transform
-		if o.cancelled {
-			s.cancel()
-		}
 		var calls []string
 		informer := s.informer(onEvent(func(kind string, obj any) {
 			object := obj.(metav1.Object)
@@ -146,9 +141,9 @@ func (o oddSource) replay(t *testing.T, kit subject.Kit, gateOff features.Featur
 		pass(500 * time.Millisecond)
 		state := fmt.Sprintf("synced=%t at %q, store %s at %q",
 			informer.HasSynced(), informer.LastSyncResourceVersion(), keys(informer.Indexer()), informer.Indexer().LastStoreSyncResourceVersion())
-		for _, lines := range [][]string{source.requests, calls, {state}, s.log.Take(math.MaxInt)} {
-			out = append(out, lines...)
-		}
+		// TestDiffersSourcePanicIsLoggedWithItsStack.
+		logged := slices.DeleteFunc(s.log.Take(math.MaxInt), func(line string) bool { return strings.Contains(line, sourcePanicked) })
+		out = slices.Concat(source.requests, calls, []string{state}, logged)
 	})
 	return out
 }

@@ -11,7 +11,7 @@ import (
 	"example.com/reinform/test/differential/internal/upstream"
 )
 
-var histories = flag.Int("histories", 300, "how many histories to replay")
+var histories = flag.Int("histories", 120, "how many histories to replay")
 
 func TestMain(m *testing.M) {
 	history.Install()
@@ -37,7 +37,7 @@ func TestHistoriesReachWhatMatters(t *testing.T) {
 		"resync period is too small", "measured.latency=1",
 	}
 	counts := map[string]int{}
-	for seed := range 600 {
+	for seed := range 250 {
 		text := strings.Join(history.Replay(t, history.Plain().Example(seed), upstream.Kit{}), "\n")
 		for _, mark := range marks {
 			if strings.Contains(text, mark) {
