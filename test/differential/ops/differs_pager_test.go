@@ -143,3 +143,22 @@ func TestDiffersPagerSurvivesHugeLimit(t *testing.T) {
 		return fmt.Sprint(meta.LenList(list.(runtime.Object)), " items")
 	})
 }
+
+// client-go passes on whatever answers its request for the full list, even
+// something that is not a list, or that came with an error. Ours treats it as any page.
+func TestDiffersPagerChecksFullList(t *testing.T) {
+	answeredWith := func(obj runtime.Object, err error) func(s *side) string {
+		return func(s *side) string {
+			server := &podServer{side: s, instead: func(n int, _ metav1.ListOptions) (runtime.Object, error) {
+				if n == 1 {
+					return nil, apierrors.NewResourceExpired("token too old")
+				}
+				return obj, err
+			}}
+			results := s.do(server.newPager(nil), "List", t.Context(), metav1.ListOptions{Continue: "1"})
+			return fmt.Sprintf("%T, %v", results[0], results[2])
+		}
+	}
+	differs(t, "*v1.PodList, failed", "<nil>, failed", answeredWith(&corev1.PodList{}, errors.New("failed")))
+	differs(t, "*v1.Pod, <nil>", "<nil>, returned object must be a list: object does not implement the List interfaces", answeredWith(&corev1.Pod{}, nil))
+}

@@ -3,6 +3,7 @@ package ops
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"runtime"
 	"strings"
 	"testing"
@@ -159,7 +160,7 @@ func keptOrFreed(work func() any) string {
 	}
 	before := live()
 	defer runtime.KeepAlive(work())
-	if live()-before > 200<<10 {
+	if live()-before > 64<<10 {
 		return "kept"
 	}
 	return "freed"
@@ -167,25 +168,26 @@ func keptOrFreed(work func() any) string {
 
 // client-go's queues stay as large as their largest burst.
 func TestDiffersQueuesShrink(t *testing.T) {
-	objects := burst(20_000)
+	objects := burst(8000)
 	containers := maps.Clone(eachQueue)
 	containers["Heap"] = func(s *side) any {
 		return s.get(nil, "NewHeap", api["MetaNamespaceKeyFunc"], func(any, any) bool { return false })
 	}
 	for name, newContainer := range containers {
 		t.Run(name, func(t *testing.T) {
-			var popArgs []any
-			if name != "Heap" {
-				popArgs = append(popArgs, func(any, bool) error { return nil })
-			}
 			differs(t, "kept", "freed", func(s *side) string {
 				return keptOrFreed(func() any {
 					container := newContainer(s)
 					for _, obj := range objects {
 						must(container.(interface{ Add(any) error }).Add(obj))
 					}
+					pop := reflect.ValueOf(container).MethodByName("Pop")
+					var args []reflect.Value
+					if name != "Heap" {
+						args = append(args, s.convert(func(any, bool) error { return nil }, pop.Type().In(0)))
+					}
 					for range objects[1:] {
-						s.do(container, "Pop", popArgs...)
+						pop.Call(args)
 					}
 					return container
 				})

@@ -87,7 +87,7 @@ func TestDiffersReadsGoOnDuringReplace(t *testing.T) {
 
 // client-go's stores stay as large as they have ever been.
 func TestDiffersStoresShrink(t *testing.T) {
-	objects := burst(20_000)
+	objects := burst(8000)
 	differs(t, "kept", "freed", func(s *side) string {
 		return keptOrFreed(func() any {
 			store := newIndexer(s, map[string]any{"version": byVersion, "namespace": byNamespace})
@@ -98,4 +98,28 @@ func TestDiffersStoresShrink(t *testing.T) {
 			return store
 		})
 	})
+}
+
+// Both panic when an index function fails. For a caller that recovers, client-go has
+// stored the object without the version, and panics again on every attempt to remove it.
+func TestDiffersStoreUsableAfterIndexPanic(t *testing.T) {
+	const failed = `panic: error "unable to calculate an index entry for key \"a\" on index \"version\": index failed"`
+	differs(t, failed+`; ""; `+failed, failed+`; "1"; nil`, func(s *side) string {
+		store, o := newIndexer(s, map[string]any{"version": byVersion}), newThing("a", 1)
+		o.Labels = map[string]string{"fail": "index"}
+		outcome := func(method string, args ...any) string {
+			result, _ := attempt(s, func(s *side) string { return show(s.get(store, method, args...), false) })
+			return result
+		}
+		return outcome("Add", o) + "; " + outcome("LastStoreSyncResourceVersion") + "; " + outcome("Delete", o)
+	})
+}
+
+// client-go calls a nil option.
+func TestDiffersNilStoreOptionIsIgnored(t *testing.T) {
+	for constructor, args := range map[string][]any{"NewStore": {nil, nil}, "NewIndexer": {nil, nil, nil}, "NewThreadSafeStore": {nil, nil, nil}} {
+		differs(t, `panic: error "runtime error: invalid memory address or nil pointer dereference"`, "{}", func(s *side) string {
+			return show(s.get(s.get(nil, constructor, args...), "ListKeys"), false)
+		})
+	}
 }

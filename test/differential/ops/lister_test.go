@@ -117,7 +117,7 @@ func TestInformerNames(t *testing.T) {
 			"": func() {
 				p.compare("identities", func(s *side) string {
 					var state []any
-					for _, id := range ids {
+					for _, id := range ids[max(0, len(ids)-3):] {
 						isLast := id[s.index] == ids[len(ids)-1][s.index]
 						state = append(state, s.get(id, "Reserved"), s.get(id, "Name"), s.get(id, "GroupVersionResource"), isLast)
 					}

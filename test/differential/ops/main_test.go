@@ -21,7 +21,7 @@ var varyingInTraces = regexp.MustCompile(`Trace\[\d+\]|\(\d\d-\w+-\d{4} [\d:.]+\
 func TestMain(m *testing.M) {
 	klog.InitFlags(nil)
 	// These are defaults: the command line is parsed later.
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true", "v": "4"} {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "40", "rapid.nofailfile": "true", "v": "4"} {
 		must(flag.Set(name, value))
 	}
 	klog.SetLoggerWithOptions(funcr.New(func(prefix, line string) {

@@ -96,7 +96,7 @@ func (p *pair) pagerCase(faults ...string) pagerCase {
 func (c pagerCase) server(s *side, cancel func()) *podServer {
 	server := &podServer{side: s, pods: c.pods}
 	server.instead = func(n int, options metav1.ListOptions) (runtime.Object, error) {
-		// A full list that is asked for after an expired token gets a list or an error.
+		// The full list after an expired token is well formed: TestDiffersPagerChecksFullList.
 		fullList := n > 1 && options.Continue == ""
 		switch fault := c.faults[n]; {
 		case fault == "expired":
@@ -152,6 +152,7 @@ func TestPagerEachListItem(t *testing.T) {
 		p.settle = synctest.Wait
 		for range 10 {
 			c := p.pagerCase("expired", "error", "no list", "no items", "empty page")
+			c.options.ResourceVersion = oneOf(p, "version", "", "0") // others: TestDiffersPagerSendsNoVersionWithToken
 			method := oneOf(p, "method", "EachListItem", "EachListItemWithAlloc")
 			stopAt, stopBy := 1+p.upTo("stop at", 12), oneOf(p, "stop by", "error", "cancel")
 			p.compare(method, func(s *side) string {

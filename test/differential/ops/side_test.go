@@ -55,7 +55,7 @@ func (s *side) do(receiver any, name string, args ...any) []any {
 	if receiver == nil {
 		fn = reflect.ValueOf(api[name][s.index])
 	} else {
-		fn = s.convert(receiver, nil).MethodByName(name)
+		fn = methodOf(s.convert(receiver, nil), name)
 	}
 	if !fn.IsValid() {
 		panic(harnessError("there is no " + name))
@@ -69,6 +69,25 @@ func (s *side) do(receiver any, name string, args ...any) []any {
 		}
 	}
 	return interfaces(fn.Call(in))
+}
+
+type methodName struct {
+	receiver reflect.Type
+	name     string
+}
+
+// methodIndexes spares calls of MethodByName, which would take most of the time.
+var methodIndexes sync.Map
+
+func methodOf(receiver reflect.Value, name string) reflect.Value {
+	key := methodName{receiver.Type(), name}
+	if index, ok := methodIndexes.Load(key); ok {
+		return receiver.Method(index.(int))
+	}
+	if method, ok := key.receiver.MethodByName(name); ok {
+		methodIndexes.Store(key, method.Index)
+	}
+	return receiver.MethodByName(name)
 }
 
 // get is do for the first result.

@@ -97,7 +97,7 @@ func (p *pair) withIndexSteps(store twin, all steps) steps {
 	for name, step := range all {
 		all[name] = func() {
 			if p.panicked {
-				p.flip("after the end")
+				p.flip("after the end") // rapid wants every step to draw
 				return
 			}
 			step()
