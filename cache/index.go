@@ -30,7 +30,8 @@ type Indexer interface {
 }
 
 // An IndexFunc gives the values under which an object is found. A store calls
-// it once for each object written, and panics if it fails.
+// it once for each object written, and panics if it fails. Index calls it too,
+// perhaps at the same time.
 type IndexFunc func(obj any) ([]string, error)
 
 // Indexers holds index functions by name.

@@ -26,7 +26,13 @@ type informerSink struct {
 	filter    func(any) bool  // may be nil
 	gates     queueGates
 	metrics   queueMetrics
+	// fromZero is set after an empty list at version "0", as fakes give. Every
+	// add is then new, although the reflector does not trust their order.
+	fromZero bool
 }
+
+// errIndexPanicked is the result of a write that did not happen, once its panic has been handled.
+var errIndexPanicked = errors.New("an index function panicked")
 
 // newSink needs s.mu.
 func (s *sharedIndexInformer) newSink(ctx context.Context) *informerSink {
@@ -51,16 +57,20 @@ func (s *informerSink) admit(obj any, errorPrefix string) (key string, stored an
 	return key, stored, err
 }
 
-func (s *informerSink) Add(obj any) error { return s.Update(obj) }
+func (s *informerSink) Add(obj any) error {
+	if s.fromZero {
+		defer s.informer.reached.set(versionOf(obj).Value)
+	}
+	return s.Update(obj)
+}
 
 func (s *informerSink) Update(obj any) error {
 	key, stored, err := s.admit(obj, "")
 	switch {
 	case err == nil:
-		s.write(table.Change{Key: key, Object: stored}, versionOf(stored))
+		err = s.write(table.Change{Key: key, Object: stored}, versionOf(stored))
 	case errors.Is(err, errFiltered):
-		s.write(table.Change{Key: key, Delete: true}, versionOf(stored))
-		return nil
+		err = s.write(table.Change{Key: key, Delete: true}, versionOf(stored))
 	}
 	return err
 }
@@ -70,11 +80,10 @@ func (s *informerSink) Delete(obj any) error {
 	version := versionOf(obj)
 	key, final, err := s.admit(obj, "")
 	if err == nil || errors.Is(err, errFiltered) {
-		s.write(table.Change{Key: key, Object: final, Delete: true}, versionOf(final))
-		return nil
+		return s.write(table.Change{Key: key, Object: final, Delete: true}, versionOf(final))
 	}
 	if key, found := s.keyOfUntransformed(obj, s.objects.table.Get, s.objects.table.Snapshot); found {
-		s.write(table.Change{Key: key, Delete: true}, version)
+		_ = s.write(table.Change{Key: key, Delete: true}, version) // a delete runs no index function
 	}
 	return err
 }
@@ -106,14 +115,17 @@ func (s *informerSink) tryKey(obj any) (key string, ok bool) {
 }
 
 // write changes the store and tells the handlers. A delete with no object stands for the cached one.
-func (s *informerSink) write(change table.Change, version table.Version) {
+func (s *informerSink) write(change table.Change, version table.Version) (err error) {
+	err = errIndexPanicked
 	defer utilruntime.HandleCrashWithContext(s.ctx)
 	if s.metrics.enabled {
 		defer s.observe(s.enqueued())
 	}
 	w := s.objects.table.Lock()
 	defer w.Unlock()
-	old, existed := s.objects.apply(w, change, version)
+	old, existed, indexErr := w.Apply(change, version)
+	err = nil
+	s.objects.wrote(version, indexErr)
 	event := eventFor(change, old, existed, fanout.Add)
 	switch {
 	case !change.Delete:
@@ -122,11 +134,12 @@ func (s *informerSink) write(change table.Change, version table.Version) {
 			event.Kind = updateKind(old, change.Object)
 		}
 	case !existed && (change.Object == nil || s.filter != nil || !s.gates.inOrder):
-		return
+		return nil
 	case change.Object == nil:
 		event.Object = old
 	}
 	s.informer.hub.Append(change.Key, event)
+	return nil
 }
 
 // enqueued and observe publish what a queue would for an item that it passes on at once.
@@ -202,7 +215,8 @@ func (s *informerSink) NewList(streamed bool) reflector.List {
 	return list
 }
 
-func (s *informerSink) commit(list *stagedList, resourceVersion string) error {
+func (s *informerSink) commit(list *stagedList, resourceVersion string) (err error) {
+	err = errIndexPanicked
 	defer utilruntime.HandleCrashWithContext(s.ctx)
 	if s.metrics.enabled {
 		defer s.observe(s.enqueued())
@@ -220,6 +234,8 @@ func (s *informerSink) commit(list *stagedList, resourceVersion string) error {
 	w := s.objects.table.Lock()
 	defer w.Unlock()
 	old, indexErr := w.Replace(list.rows, version)
+	err = nil
+	s.fromZero = resourceVersion == "0" && list.Len() == 0
 	informer.reached.set(resourceVersion)
 	if initial {
 		defer informer.hub.MarkSynced()

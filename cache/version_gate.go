@@ -10,7 +10,8 @@ import (
 
 // WaitForResourceVersion returns nil once the informer's store reflects
 // resourceVersion or a later one, so that a controller can read its own write.
-// Handlers may still be behind.
+// Handlers may still be behind, and a write that the transform refused is passed
+// over: StatusOf shows that.
 //
 // The version must come from the resource that the informer watches. If the
 // written object is outside the informer's selection, the wait lasts until

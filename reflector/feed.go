@@ -14,8 +14,8 @@ import (
 const (
 	// timeoutGrace is how long a watch may outlast the timeout that it asked for.
 	timeoutGrace = time.Minute
-	// While events are waiting, the clock and all signals but the context's are
-	// looked at once in this many.
+	// While events are waiting, the clock, the alarm and resync faults are looked
+	// at once in this many.
 	eventsPerLook = 64
 )
 
@@ -38,7 +38,7 @@ type feed struct {
 	events    int       // admitted
 	unlooked  int       // taken since the last look
 	inOrder   bool      // the events' versions only rise from here on
-	movedOn   bool      // an object's event brought a new version
+	hadObject bool      // some event was not a bookmark
 
 	// Any of these that is not nil also ends a read.
 	alarm  <-chan time.Time
@@ -113,6 +113,9 @@ func (f *feed) receive() (event watch.Event, err error) {
 	case <-f.done:
 		return event, errStopped
 	default:
+	}
+	if len(f.relist) > 0 {
+		return event, errRelist
 	}
 	// The channel is asked for each time, because fake watchers change theirs on Reset.
 	events, open := f.watcher.ResultChan(), false

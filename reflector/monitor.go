@@ -99,6 +99,7 @@ func (m *Monitor) listed(objectError error) {
 	m.update(func(s *Status) {
 		s.Phase, s.List, s.LastError = PhaseWatching, ListProgress{}, nil
 		m.objectError = objectError
-		m.lists++
 	})
 }
+
+func (m *Monitor) committed() { m.update(func(*Status) { m.lists++ }) }

@@ -82,6 +82,7 @@ func (s *session) commit(list List, version string, refused *refusals) error {
 		return err
 	}
 	s.setVersion(version)
+	s.monitor.committed()
 	return nil
 }
 

@@ -26,13 +26,14 @@ func (s *session) watch(stream *feed) error {
 			}
 		}
 		f.relist, f.faults = s.monitor.relist, resyncFaults
+		from := s.where().version
 		err := f.follow()
 
-		lasted := s.now().Sub(f.began)
-		if f.movedOn || lasted >= healthyWatch {
+		lasted, movedOn := s.now().Sub(f.began), f.hadObject && s.where().version != from
+		if movedOn || lasted >= healthyWatch {
 			s.backoff.serverWorked()
 		}
-		if fruitless++; f.movedOn || lasted >= time.Second {
+		if fruitless++; movedOn || lasted >= time.Second {
 			fruitless = 0
 		}
 		if interrupted(err) {
@@ -104,16 +105,13 @@ func (f *feed) follow() error {
 		defer silence.Stop()
 		f.alarm = silence.C
 	}
-	version := f.where().version
 	for {
 		event, object, err := f.next()
 		switch {
 		case err == nil:
+			f.hadObject = f.hadObject || event.Type != watch.Bookmark
 			// The sink may edit the object, so its metadata is read first.
-			next := object.GetResourceVersion()
-			f.movedOn = f.movedOn || next != version && event.Type != watch.Bookmark
-			version = next
-			f.apply(event, idOf(object), version)
+			f.apply(event, idOf(object), object.GetResourceVersion())
 		case errors.Is(err, errClosed):
 			return f.closed()
 		case !errors.Is(err, errAlarm):

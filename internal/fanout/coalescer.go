@@ -16,7 +16,7 @@ type pending struct {
 	Event
 }
 
-// add merges e into the queue. It reports whether that cancelled an InitialAdd.
+// add merges e into the queue. It reports whether that left one InitialAdd fewer to deliver.
 func (c *coalescer) add(key string, e Event) (cancelledInitial bool) {
 	element := c.latest[key]
 	if element == nil {
@@ -30,6 +30,7 @@ func (c *coalescer) add(key string, e Event) (cancelledInitial bool) {
 		}
 	case e.Kind != Delete:
 		waiting.Object = e.Object
+		return e.Kind == InitialAdd // a list can hold a key twice
 	case waiting.Kind == Add || waiting.Kind == InitialAdd:
 		// The handler never heard of the object.
 		c.remove(element)

@@ -87,13 +87,19 @@ func (h *Hub) Append(key string, e Event) {
 func (h *Hub) AppendAll(events iter.Seq2[string, Event]) {
 	h.mu.Lock()
 	defer h.unlockAndDispatch()
-	n := 0
+	work := 0
 	for key, e := range events {
 		h.append(key, e)
-		if n++; n%(4*maxSegmentLen) == 0 {
-			h.unlockAndDispatch()
-			h.mu.Lock()
-		}
+		h.breathe(&work)
+	}
+}
+
+// breathe follows each event of many, and now and then lets others have mu.
+func (h *Hub) breathe(work *int) {
+	if *work += 1 + h.coalescing.Len(); *work >= 4*maxSegmentLen {
+		*work = 0
+		h.unlockAndDispatch()
+		h.mu.Lock()
 	}
 }
 
@@ -107,22 +113,26 @@ func (h *Hub) append(key string, e Event) {
 	if h.log.readers > 0 {
 		h.log.append(e)
 	}
-	for element := h.coalescing.Front(); element != nil; element = element.Next() {
-		if s := element.Value.(*Subscription); e.Kind != SameObject || s.wantsSync {
-			h.coalesce(s, key, e)
-		}
+	if h.coalescing.Len() > 0 {
+		h.coalesce(key, e)
 	}
 }
 
-func (h *Hub) coalesce(s *Subscription, key string, e Event) {
-	if s.coalescer.add(key, e) {
-		s.initialLeft--
-		s.checkSynced()
-	}
-	if s.coalescer.queue.Len() > 0 {
-		h.wake(s)
-	} else {
-		s.dequeue()
+func (h *Hub) coalesce(key string, e Event) {
+	for element := h.coalescing.Front(); element != nil; element = element.Next() {
+		s := element.Value.(*Subscription)
+		if e.Kind == SameObject && !s.wantsSync {
+			continue
+		}
+		if s.coalescer.add(key, e) {
+			s.initialLeft--
+			s.checkSynced()
+		}
+		if s.coalescer.queue.Len() > 0 {
+			h.wake(s)
+		} else {
+			s.dequeue()
+		}
 	}
 }
 
@@ -135,16 +145,18 @@ func (h *Hub) Resync(objects Snapshot) {
 	h.mu.Lock()
 	defer h.unlockAndDispatch()
 	for element := h.all.Front(); element != nil; element = element.Next() {
-		switch s := element.Value.(*Subscription); {
-		case !s.wantsSync:
-		case s.coalescer != nil:
-			for key, obj := range objects.All() {
-				h.coalesce(s, key, replayed(SameObject, obj))
-			}
-		case !s.cursor.resyncing():
+		if s := element.Value.(*Subscription); s.wantsSync && s.coalescer == nil && !s.cursor.resyncing() {
 			h.wake(s)
 			s.cursor.resync, s.cursor.resyncAt = objects, h.log.end
 		}
+	}
+	if h.coalescing.Len() == 0 {
+		return
+	}
+	work := 0
+	for key, obj := range objects.All() {
+		h.coalesce(key, replayed(SameObject, obj))
+		h.breathe(&work)
 	}
 }
 

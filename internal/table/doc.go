@@ -15,6 +15,6 @@
 //     function about an object that is already stored, so editing one cannot
 //     corrupt it.
 //   - A page that a [Snapshot] can see is never written again.
-//   - Index functions run one at a time, under the writer's lock alone. Readers
+//   - A write runs index functions under the writer's lock alone. Readers
 //     wait only while a prepared change is applied.
 package table
