@@ -23,7 +23,7 @@ type link struct {
 	stalled   bool          // the watch is a stream that has not sent all its initial events
 	allowance int           // the events that a stalled stream is still to send
 	listed    int           // the server's revision when the last list or stream began
-	touched   time.Duration // when the server last answered, or ended a watch
+	touched   time.Duration // no later than the start of the timeout that now runs
 
 	watching      bool // the watch is open and past any initial events
 	watchingSince time.Duration
@@ -102,7 +102,7 @@ func (r *replay) settle() {
 
 func (r *replay) trackWatch(watching bool) {
 	if watching && !r.link.watching {
-		r.link.watchingSince, r.trouble.cutStreams = r.now(), 0
+		r.link.watchingSince, r.link.touched, r.trouble.cutStreams = r.now(), r.now(), 0
 	}
 	if watching || r.link.watching {
 		r.backoff.sawWatch(r.now() - r.link.watchingSince)
@@ -167,7 +167,10 @@ func (r *replay) answer(request *heldRequest, err error, stallAfter int) {
 	r.mu.Lock()
 	r.link.request = nil
 	r.mu.Unlock()
-	r.link.touched = r.now()
+	// The timeout of a stream runs from its request.
+	if err != nil || request.Verb != fakeserver.VerbStream || r.setup.paged() {
+		r.link.touched = r.now()
+	}
 	if err == nil && request.Verb != fakeserver.VerbWatch && request.Options.Continue == "" {
 		r.beginSnapshot(request)
 	}

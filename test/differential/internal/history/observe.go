@@ -49,10 +49,11 @@ func (r *replay) observe() {
 }
 
 // stateIsDetermined is false where a registration's state depends on which call of an unordered group
-// came first, or on whether a removed handler still waits out a panic.
+// came first, on whether a removed handler still waits out a panic, or on a race with a DeltaFIFO that
+// reports synced before its last entry is processed: TestDiffersDeltaFIFODoneAfterProcessing.
 func (r *replay) stateIsDetermined(h *handler) bool {
 	_, recovering := h.state()
-	return h.registration != nil && (!h.ended || !recovering) && (!h.lagged || !r.prefilled)
+	return h.registration != nil && (!h.ended || !recovering) && (!h.lagged || !r.prefilled && !r.setup.onDeltaFIFO())
 }
 
 func (r *replay) observeInformer() {
