@@ -15,7 +15,7 @@ import (
 
 const (
 	roundLength     = 5 * time.Second
-	startsPerSecond = 160
+	startsPerSecond = 200
 	writesPerSecond = 40
 	// patience outlasts two backoffs at their longest.
 	patience = 3 * time.Minute

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"net/http"
 	"sync/atomic"
 	"time"
 
@@ -46,7 +47,13 @@ type subject struct {
 
 func newSubject(config *rest.Config, m mode) (*subject, error) {
 	s := &subject{mode: m, dialer: connrotation.NewDialer(new(net.Dialer).DialContext)}
-	config.Dial = s.dialer.DialContext
+	tlsConfig, err := rest.TLSConfigFor(config)
+	if err != nil {
+		return nil, err
+	}
+	// No idle timeout: its timer would hold each dropped connection's buffers until it fired.
+	config.Transport = &http.Transport{DialContext: s.dialer.DialContext, TLSClientConfig: tlsConfig, ForceAttemptHTTP2: true}
+	config.TLSClientConfig = rest.TLSClientConfig{}
 	client, err := dynamic.NewForConfig(config)
 	if err != nil {
 		return nil, err
