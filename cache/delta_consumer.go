@@ -109,7 +109,7 @@ func (c *deltaConsumer) storeList(list *stagedList, version string, initial bool
 	for _, event := range list.tombstones(old) {
 		events = append(events, event)
 	}
-	for _, event := range list.arrivals(old, addKind(initial)) {
+	for _, event := range list.arrivals(old, addKind(initial), false) {
 		events = append(events, event)
 	}
 	return events

@@ -153,6 +153,11 @@ func (s *informerSink) observe(began time.Time) {
 	s.metrics.latency.Observe(time.Since(began).Seconds())
 }
 
+// queuesSomething reports whether a queue would get any item for a resync, or for a list of this length.
+func (s *informerSink) queuesSomething(listed int) bool {
+	return s.gates.atomic || listed > 0 || s.objects.table.Len() > 0
+}
+
 func (s *informerSink) Bookmark(resourceVersion string) error {
 	if s.gates.atomic {
 		if s.metrics.enabled {
@@ -166,7 +171,7 @@ func (s *informerSink) Bookmark(resourceVersion string) error {
 func (s *informerSink) Reached(resourceVersion string) { s.informer.reached.set(resourceVersion) }
 
 func (s *informerSink) Resync() error {
-	if s.metrics.enabled {
+	if s.metrics.enabled && s.queuesSomething(0) {
 		defer s.observe(s.enqueued())
 	}
 	w := s.objects.table.Lock()
@@ -218,7 +223,7 @@ func (s *informerSink) NewList(streamed bool) reflector.List {
 func (s *informerSink) commit(list *stagedList, resourceVersion string) (err error) {
 	err = errIndexPanicked
 	defer utilruntime.HandleCrashWithContext(s.ctx)
-	if s.metrics.enabled {
+	if s.metrics.enabled && s.queuesSomething(list.Len()) {
 		defer s.observe(s.enqueued())
 	}
 	version := exactly(resourceVersion)
@@ -246,7 +251,7 @@ func (s *informerSink) commit(list *stagedList, resourceVersion string) (err err
 	if informer.detectsMutations() {
 		s.watchForMutations(list.rows.Snapshot())
 	}
-	first, second := list.tombstones(old), list.arrivals(old, addKind(initial))
+	first, second := list.tombstones(old), list.arrivals(old, addKind(initial), !s.gates.atomic)
 	if !s.gates.inOrder {
 		first, second = second, first
 	}

@@ -41,7 +41,7 @@ func (o *origin) record() {
 	const ownFrames = 3 // this function, register, and the method that called it
 	runtime.Callers(1+ownFrames, o.callers[:])
 	o.key = profileKey(lastProfileKey.Add(1))
-	handlerProfile.Add(o.key, ownFrames)
+	handlerProfile.Add(o.key, 1+ownFrames)
 }
 
 func (o *origin) withdraw() { handlerProfile.Remove(o.key) }

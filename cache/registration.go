@@ -57,7 +57,7 @@ func (s *sharedIndexInformer) register(handler ResourceEventHandler, options Han
 	} else {
 		config.Logger = klog.Background()
 	}
-	r := &registration{informer: s, name: nameForHandler(handler)}
+	r := &registration{informer: s, name: sharedNameForHandler(handler)}
 	config.Name, config.OnEnd = r.name, r.forget
 	r.origin.record()
 	if !s.subscribe(r, config, options.ResyncPeriod) {

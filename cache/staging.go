@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"example.com/reinform/internal/equal"
 	"example.com/reinform/internal/fanout"
 	"example.com/reinform/internal/table"
 )
@@ -123,7 +124,7 @@ func unchanged(cached, fresh any) bool {
 	a, errA := meta.Accessor(cached)
 	b, errB := meta.Accessor(fresh)
 	return errA == nil && errB == nil &&
-		a.GetResourceVersion() == b.GetResourceVersion() && a.GetUID() == b.GetUID() && reflect.DeepEqual(cached, fresh)
+		a.GetResourceVersion() == b.GetResourceVersion() && a.GetUID() == b.GetUID() && equal.Deep(cached, fresh)
 }
 
 // tombstones yields a delete for each object of old that l lacks.
@@ -140,12 +141,20 @@ func (l *stagedList) tombstones(old *table.Rows) iter.Seq2[string, fanout.Event]
 }
 
 // arrivals yields an update or, if old lacks it, an add for each object of l.
-func (l *stagedList) arrivals(old *table.Rows, add fanout.Kind) iter.Seq2[string, fanout.Event] {
+// If they count as written one by one, a key that comes again is an update of the earlier object.
+func (l *stagedList) arrivals(old *table.Rows, add fanout.Kind, oneByOne bool) iter.Seq2[string, fanout.Event] {
 	return func(yield func(string, fanout.Event) bool) {
+		var written table.Rows
 		for i := range l.Len() {
 			key, obj := l.at(i)
 			event := fanout.Event{Kind: add, Object: obj}
-			if before, known := old.Get(key); known {
+			before, known := old.Get(key)
+			if oneByOne && l.sequence != nil {
+				if earlier, repeated := written.Put(key, obj); repeated {
+					before, known = earlier, true
+				}
+			}
+			if known {
 				event.Old, event.Kind = before, updateKind(before, obj)
 				if event.Kind == fanout.SameVersion && reflect.TypeOf(obj).Kind() == reflect.Pointer && event.Old == obj {
 					event.Kind = fanout.SameObject

@@ -1,7 +1,6 @@
 package fanout
 
 import (
-	"container/list"
 	"context"
 	"iter"
 	"sync"
@@ -28,9 +27,9 @@ type Hub struct {
 
 	mu          sync.Mutex // guards the rest, and the subscriptions
 	log         log
-	all         list.List // of *Subscription
-	coalescing  list.List // those of all that have a coalescer
-	idle, ready queue     // idle holds cursors only
+	all         roster
+	coalescing  roster // those of all that have a coalescer
+	idle, ready queue  // idle holds cursors only
 	initialAdds int
 	synced      bool
 }
@@ -62,9 +61,9 @@ func (h *Hub) Subscribe(config Config, existing Snapshot) *Subscription {
 
 	h.mu.Lock()
 	defer h.unlockAndDispatch()
-	s.inAll = h.all.PushBack(s)
+	h.all.add(s, placeInAll)
 	if config.Coalesce {
-		s.inCoalescing = h.coalescing.PushBack(s)
+		h.coalescing.add(s, placeInCoalescing)
 	} else {
 		h.idle.push(s)
 	}
@@ -96,7 +95,7 @@ func (h *Hub) AppendAll(events iter.Seq2[string, Event]) {
 
 // breathe follows each event of many, and now and then lets others have mu.
 func (h *Hub) breathe(work *int) {
-	if *work += 1 + h.coalescing.Len(); *work >= 4*maxSegmentLen {
+	if *work += 1 + len(h.coalescing); *work >= 4*maxSegmentLen {
 		*work = 0
 		h.unlockAndDispatch()
 		h.mu.Lock()
@@ -113,14 +112,13 @@ func (h *Hub) append(key string, e Event) {
 	if h.log.readers > 0 {
 		h.log.append(e)
 	}
-	if h.coalescing.Len() > 0 {
+	if len(h.coalescing) > 0 {
 		h.coalesce(key, e)
 	}
 }
 
 func (h *Hub) coalesce(key string, e Event) {
-	for element := h.coalescing.Front(); element != nil; element = element.Next() {
-		s := element.Value.(*Subscription)
+	for _, s := range h.coalescing {
 		if e.Kind == SameObject && !s.wantsSync {
 			continue
 		}
@@ -144,13 +142,13 @@ func (h *Hub) Resync(objects Snapshot) {
 	}
 	h.mu.Lock()
 	defer h.unlockAndDispatch()
-	for element := h.all.Front(); element != nil; element = element.Next() {
-		if s := element.Value.(*Subscription); s.wantsSync && s.coalescer == nil && !s.cursor.resyncing() {
+	for _, s := range h.all {
+		if s.wantsSync && s.coalescer == nil && !s.cursor.resyncing() {
 			h.wake(s)
 			s.cursor.resync, s.cursor.resyncAt = objects, h.log.end
 		}
 	}
-	if h.coalescing.Len() == 0 {
+	if len(h.coalescing) == 0 {
 		return
 	}
 	work := 0
@@ -165,8 +163,7 @@ func (h *Hub) MarkSynced() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.synced = true
-	for element := h.all.Front(); element != nil; element = element.Next() {
-		s := element.Value.(*Subscription)
+	for _, s := range h.all {
 		s.initialLeft += h.initialAdds
 		s.historySynced = true
 		s.checkSynced()
@@ -177,8 +174,8 @@ func (h *Hub) MarkSynced() {
 func (h *Hub) Stop() {
 	var hooks []func()
 	h.mu.Lock()
-	for h.all.Len() > 0 {
-		hooks = append(hooks, h.all.Front().Value.(*Subscription).end()...)
+	for len(h.all) > 0 {
+		hooks = append(hooks, h.all[0].end()...)
 	}
 	h.mu.Unlock()
 	runAll(hooks)

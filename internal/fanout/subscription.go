@@ -1,7 +1,6 @@
 package fanout
 
 import (
-	"container/list"
 	"context"
 	"runtime/pprof"
 	"sync/atomic"
@@ -34,17 +33,17 @@ type Subscription struct {
 
 	// hub.mu guards the rest.
 	queueLinks
-	inTurn              bool
-	wantsSync           bool // for events appended now
-	historySynced       bool
-	stride              int           // the most callbacks in the next turn
-	turnBegan           time.Duration // since hub.epoch
-	initialLeft         int           // may be negative until historySynced
-	cursor              cursor
-	coalescer           *coalescer
-	config              Config
-	hooks               []func()
-	inAll, inCoalescing *list.Element
+	inTurn                        bool
+	wantsSync                     bool // for events appended now
+	historySynced                 bool
+	stride                        int           // the most callbacks in the next turn
+	turnBegan                     time.Duration // since hub.epoch
+	initialLeft                   int           // may be negative until historySynced
+	cursor                        cursor
+	coalescer                     *coalescer
+	config                        Config
+	hooks                         []func()
+	placeInAll, placeInCoalescing int32
 
 	// These are made on demand.
 	syncedSignal, finishedSignal chan struct{}
@@ -169,9 +168,9 @@ func (s *Subscription) end() (hooks []func()) {
 	}
 	h := s.hub
 	s.dequeue()
-	h.all.Remove(s.inAll)
+	h.all.remove(s, placeInAll)
 	if s.coalescer != nil {
-		h.coalescing.Remove(s.inCoalescing)
+		h.coalescing.remove(s, placeInCoalescing)
 	}
 	if s.cursor.segment != nil {
 		h.log.tailOnLoan = h.log.tailOnLoan || s.inTurn
