@@ -21,10 +21,20 @@ func newDeltaSource(keyFunc KeyFunc, known KeyListerGetter, transform TransformF
 // Transformer returns the queue's transform, or nil, for [TransformingStore].
 func (s *deltaSource) Transformer() TransformFunc { return s.transform }
 
+// A keyedObject brings a transformed object to replaceTransformed along with the
+// key that it had before. The key function may not understand it any more.
+type keyedObject struct {
+	key string
+	obj any
+}
+
 // keyOfLive returns the key of an object or a tombstone.
 func (s *deltaSource) keyOfLive(obj any) (string, error) {
-	if tombstone, ok := obj.(DeletedFinalStateUnknown); ok {
-		return tombstone.Key, nil
+	switch known := obj.(type) {
+	case DeletedFinalStateUnknown:
+		return known.Key, nil
+	case keyedObject:
+		return known.key, nil
 	}
 	return s.keyFunc(obj)
 }
@@ -54,6 +64,9 @@ func newestIfDeltas(obj any) (any, error) {
 // transformUnlessTombstone applies transform, which may be nil. What a tombstone
 // holds has been transformed before.
 func transformUnlessTombstone(transform TransformFunc, obj any) (any, error) {
+	if keyed, ok := obj.(keyedObject); ok {
+		return keyed.obj, nil
+	}
 	if _, isTombstone := obj.(DeletedFinalStateUnknown); isTombstone || transform == nil {
 		return obj, nil
 	}

@@ -16,6 +16,10 @@ type LessFunc func(any, any) bool
 // concurrent use. Once it is closed, nothing can be added.
 type Heap struct {
 	waitingRoom
+	*heapContents // behind a pointer, because client-go's Heap is comparable
+}
+
+type heapContents struct {
 	keyFunc KeyFunc
 	byKey   shrinkingMap[*heapEntry]
 	order   heapOrder
@@ -23,7 +27,7 @@ type Heap struct {
 
 // NewHeap returns an empty Heap.
 func NewHeap(keyFn KeyFunc, lessFn LessFunc) *Heap {
-	h := &Heap{keyFunc: keyFn, order: heapOrder{less: lessFn}}
+	h := &Heap{heapContents: &heapContents{keyFunc: keyFn, order: heapOrder{less: lessFn}}}
 	h.init()
 	return h
 }

@@ -63,32 +63,43 @@ func (s *queueSink) Delete(obj any) error {
 
 func (s *queueSink) NewList(streamed bool) reflector.List {
 	transform, errorPrefix := s.queue.Transformer(), transformErrorPrefix(streamed, s.atomic)
+	// A queue that takes a list object by object keys each before its transform.
+	keepsKeys := !s.atomic && transform != nil
+	admit := func(obj any) (key string, _ any, err error) {
+		if streamed || keepsKeys {
+			if key, err = keyOrKeyError(s.queue.keyOf, obj); err != nil {
+				return "", nil, err
+			}
+		}
+		if obj, err = transformed(transform, obj, errorPrefix); err == nil {
+			obj, err = s.reuse(obj)
+		}
+		return key, obj, err
+	}
 	if streamed {
-		admit := keyThenTransform(s.queue.keyOf, transform, errorPrefix)
 		return &stagedList{
-			rows:     new(table.Rows),
-			streamed: true,
-			admit: func(obj any) (string, any, error) {
-				key, obj, err := admit(obj)
-				if err == nil {
-					obj, err = s.prepared(obj)
+			rows: new(table.Rows), streamed: true, admit: admit, keyOfRemoved: s.queue.keyOf,
+			commit: func(l *stagedList, version string) error {
+				items := l.Items()
+				for i := 0; keepsKeys && i < len(items); i++ {
+					key, obj := l.at(i)
+					items[i] = keyedObject{key, obj}
 				}
-				return key, obj, err
+				return s.queue.replaceTransformed(items, version)
 			},
-			keyOfRemoved: s.queue.keyOf,
-			commit:       func(l *stagedList, version string) error { return s.queue.replaceTransformed(l.Items(), version) },
 		}
 	}
-	return &plainList{items: []any{}, commit: s.queue.replaceTransformed, prepare: func(obj any) (_ any, err error) {
-		if obj, err = transformed(transform, obj, errorPrefix); err != nil {
-			return nil, err
+	return &plainList{items: []any{}, commit: s.queue.replaceTransformed, prepare: func(obj any) (any, error) {
+		key, obj, err := admit(obj)
+		if keepsKeys {
+			obj = keyedObject{key, obj}
 		}
-		return s.prepared(obj)
+		return obj, err
 	}}
 }
 
-// prepared exchanges a transformed object for the consumer's, if that is equal.
-func (s *queueSink) prepared(obj any) (any, error) {
+// reuse exchanges a transformed object for the consumer's, if that is equal.
+func (s *queueSink) reuse(obj any) (any, error) {
 	if s.consumer == nil {
 		return obj, nil
 	}

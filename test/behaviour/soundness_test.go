@@ -2,6 +2,7 @@ package behaviour
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"testing"
@@ -195,6 +196,23 @@ func TestMemoryComesBackAfterABurstAndAMassDelete(t *testing.T) {
 		synctest.Wait()
 		if held := liveHeap() - before; peak < 10<<20 || held > 256<<10 {
 			r.Errorf("%d bytes while blocked, %d after", peak, held)
+		}
+	})
+}
+
+// The key function cannot read what the transform returns.
+func TestQueueKeysAListBeforeItsTransform(t *testing.T) {
+	bothModes(t, func(r *rig) {
+		r.set("a=small")
+		queue := cache.NewDeltaFIFOWithOptions(cache.DeltaFIFOOptions{Transformer: func(obj any) (any, error) { return valueOf(obj), nil }})
+		r.start(cache.NewReflector(r, &corev1.ConfigMap{}, queue, 0))
+		r.set("a=smaller")
+		synctest.Wait()
+		queue.Close()
+		item, err := queue.Pop(func(any, bool) error { return nil })
+		r.must(err)
+		if got, want := item.(cache.Deltas), (cache.Deltas{{Type: cache.Sync, Object: "small"}, {Type: cache.Updated, Object: "smaller"}}); !slices.Equal(got, want) {
+			r.Errorf("popped %v, want %v", got, want)
 		}
 	})
 }
