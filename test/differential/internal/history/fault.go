@@ -40,6 +40,4 @@ var faults = map[Fault]error{
 	UnexpectedEOF: io.ErrUnexpectedEOF,
 }
 
-func (f Fault) hasStatus() bool { return f != Refused && f != EOF && f != UnexpectedEOF }
-
 func (f Fault) rejectsVersion() bool { return f == Expired || f == Gone || f == TooLarge }

@@ -39,6 +39,8 @@ func (r *replay) connectPaged(step Step) {
 
 // failPage answers up to n pages, never the last, and fails the next. A token is made to expire for real.
 func (r *replay) failPage(n int, fault Fault) {
+	// Both sides must sort alike, though only ours has begun a list.
+	defer func() { r.link.listed = revisionOf(r.server.ResourceVersion()) }()
 	if !r.kit.Ours() {
 		r.compact()
 		return
