@@ -1,0 +1,52 @@
+package examples
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.uber.org/goleak"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"example.com/reinform/test/internal/embedded"
+	"example.com/reinform/test/internal/swapped"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func TestControllerRuntime(t *testing.T) {
+	module := swapped.New(t, "example-controllerruntime")
+	if err := os.CopyFS(module.Dir, os.DirFS("controllerruntime")); err != nil {
+		t.Fatal(err)
+	}
+	module.Swap()
+	// Built apart from its run, so that no server waits on a cold build.
+	binary := filepath.Join(t.TempDir(), "manager.test")
+	module.Go("test", "-c", "-vet=off", "-ldflags=-s -w", fmt.Sprint("-race=", underRace()), "-o", binary, ".")
+
+	server := embedded.StartForTest(t)
+	err := server.Load(t.Context(), 250, func(i int) *unstructured.Unstructured {
+		return embedded.NewWidget("default", fmt.Sprint("widget-", i), 100)
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	kubeconfig := filepath.Join(t.TempDir(), "kubeconfig")
+	if err := server.WriteKubeconfig(kubeconfig); err != nil {
+		t.Fatal(err)
+	}
+	output := module.Run(binary, "-test.v", "-test.timeout=5m", "-test-server", kubeconfig)
+	t.Log(output)
+	if !strings.Contains(output, "--- PASS") {
+		t.Error("no test ran")
+	}
+}
+
+func underRace() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}

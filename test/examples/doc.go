@@ -1,0 +1,3 @@
+// Package examples holds example programs in its subfolders, and the test that
+// swaps and runs the one that is a module of its own. docs/examples.md describes them.
+package examples
