@@ -11,11 +11,10 @@ import (
 )
 
 const notes = `
-In every build, one controller in ten stops before it has caught up. A call to a
-stopped handler is one that begins after its context ended, apart from the first,
-which may have been under way. A streamed reply is decoded object by object, so it
-costs far less memory than a list of that size. Peak heap is sampled and includes
-garbage.
+In every build, one controller in ten stops at its first widget, with any backlog
+unread. A call to a stopped handler is one that begins after its context ended,
+apart from the first, which may have been under way. A streamed reply is decoded
+object by object and never held whole. Peak heap is sampled and includes garbage.
 `
 
 func printResults(out io.Writer, builds []*build, onServer map[string]string) {

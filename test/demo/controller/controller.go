@@ -12,7 +12,7 @@ import (
 
 const (
 	waveSize = 100
-	// One controller in this many is stopped while it still has a backlog.
+	// One controller in this many stops at its first widget, with any backlog unread.
 	stopEarlyEvery = 10
 )
 
