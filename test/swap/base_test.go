@@ -56,6 +56,8 @@ func TestPublishedForks(t *testing.T) {
 		"GIT_CONFIG_KEY_0=url.file://"+filepath.ToSlash(u.Dir)+"/.insteadOf", "GIT_CONFIG_VALUE_0=https://"+host+"/",
 		"GIT_ALLOW_PROTOCOL=file:https", "GOPRIVATE="+host, "GOSUMDB=off", "GOFLAGS=-modcacherw -buildvcs=false",
 		"GOPROXY=file://"+filepath.ToSlash(u.goEnv("GOMODCACHE"))+"/cache/download", "GOMODCACHE="+u.Path("modcache"))
+	// The build cache indexes a module version once, but ours differs from run to run.
+	u = u.with("GODEBUG=goindex=0")
 	app.Env = u.Env
 	publish := func(repo, tag string) {
 		git := u.in(repo)
