@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"example.com/reinform/internal/fanout"
@@ -23,7 +22,7 @@ type informerSink struct {
 	objects   *threadSafeMap
 	ctx       context.Context // for logging
 	transform TransformFunc   // may be nil
-	filter    func(any) bool  // may be nil
+	intake    *intake         // of the last list
 	gates     queueGates
 	metrics   queueMetrics
 	// fromZero is set after an empty list at version "0", as fakes give. Every
@@ -38,7 +37,7 @@ var errIndexPanicked = errors.New("an index function panicked")
 func (s *sharedIndexInformer) newSink(ctx context.Context) *informerSink {
 	sink := &informerSink{
 		informer: s, objects: &s.store.objects, ctx: ctx,
-		transform: s.transform, filter: s.options.Filter, gates: readQueueGates(),
+		transform: s.transform, gates: readQueueGates(),
 	}
 	if sink.gates.inOrder {
 		sink.metrics = newQueueMetrics(s.options.Identifier, s.options.InformerMetricsProvider)
@@ -46,15 +45,13 @@ func (s *sharedIndexInformer) newSink(ctx context.Context) *informerSink {
 	return sink
 }
 
-// admit returns the key of obj and what is to be stored for it, or errFiltered.
-func (s *informerSink) admit(obj any, errorPrefix string) (key string, stored any, err error) {
-	if stored, err = transformed(s.transform, obj, errorPrefix); err != nil {
-		return "", nil, err
+func (s *informerSink) newIntake(errorPrefix string) *intake {
+	options := &s.informer.options
+	in := &intake{transform: s.transform, filter: options.Filter, keyFunc: s.informer.store.keyFunc, errorPrefix: errorPrefix}
+	if options.Filter != nil && options.KeyFunc != nil {
+		in.keys = new(shrinkingMap[string])
 	}
-	if key, err = s.informer.store.keyOf(stored); err == nil && s.filter != nil && !s.filter(stored) {
-		err = errFiltered
-	}
-	return key, stored, err
+	return in
 }
 
 func (s *informerSink) Add(obj any) error {
@@ -65,12 +62,14 @@ func (s *informerSink) Add(obj any) error {
 }
 
 func (s *informerSink) Update(obj any) error {
-	key, stored, err := s.admit(obj, "")
+	key, stored, err := s.intake.admit(obj)
 	switch {
 	case err == nil:
-		err = s.write(table.Change{Key: key, Object: stored}, versionOf(stored))
+		return s.write(table.Change{Key: key, Object: stored}, versionOf(stored))
 	case errors.Is(err, errFiltered):
-		err = s.write(table.Change{Key: key, Delete: true}, versionOf(stored))
+		return s.write(table.Change{Key: key, Delete: true}, versionOf(stored))
+	case errors.Is(err, errNeverStored):
+		return s.Bookmark(versionOf(stored).Value)
 	}
 	return err
 }
@@ -78,40 +77,17 @@ func (s *informerSink) Update(obj any) error {
 // Delete goes ahead with the cached object if the transform fails, and returns that failure.
 func (s *informerSink) Delete(obj any) error {
 	version := versionOf(obj)
-	key, final, err := s.admit(obj, "")
-	if err == nil || errors.Is(err, errFiltered) {
+	key, final, err := s.intake.admitRemoval(obj)
+	switch {
+	case err == nil:
 		return s.write(table.Change{Key: key, Object: final, Delete: true}, versionOf(final))
+	case errors.Is(err, errNeverStored):
+		return s.Bookmark(version.Value)
 	}
-	if key, found := s.keyOfUntransformed(obj, s.objects.table.Get, s.objects.table.Snapshot); found {
+	if key, found := s.intake.locate(obj, &s.objects.table); found {
 		_ = s.write(table.Change{Key: key, Delete: true}, version) // a delete runs no index function
 	}
 	return err
-}
-
-// keyOfUntransformed finds the stored form of an object that cannot be
-// transformed. The transform may be what gives objects their keys, so the last
-// resort is a search for the UID.
-func (s *informerSink) keyOfUntransformed(obj any, get func(string) (any, bool), all func() table.Snapshot) (string, bool) {
-	if key, ok := s.tryKey(obj); ok {
-		if _, stored := get(key); stored {
-			return key, true
-		}
-	}
-	if wanted, err := meta.Accessor(obj); err == nil && wanted.GetUID() != "" {
-		for key, stored := range all().All() {
-			if object, err := meta.Accessor(stored); err == nil && object.GetUID() == wanted.GetUID() {
-				return key, true
-			}
-		}
-	}
-	return "", false
-}
-
-// tryKey survives a key function that asserts the type which the transform returns.
-func (s *informerSink) tryKey(obj any) (key string, ok bool) {
-	defer func() { _ = recover() }()
-	key, err := s.informer.store.keyFunc(obj)
-	return key, err == nil
 }
 
 // write changes the store and tells the handlers. A delete with no object stands for the cached one.
@@ -133,7 +109,7 @@ func (s *informerSink) write(change table.Change, version table.Version) (err er
 		if existed && s.informer.someNotSyncing.Load() {
 			event.Kind = updateKind(old, change.Object)
 		}
-	case !existed && (change.Object == nil || s.filter != nil || !s.gates.inOrder):
+	case !existed && (change.Object == nil || s.intake.filter != nil || !s.gates.inOrder):
 		return nil
 	case change.Object == nil:
 		event.Object = old
@@ -191,33 +167,31 @@ func (s *informerSink) watchForMutations(objects table.Snapshot) {
 }
 
 func (s *informerSink) NewList(streamed bool) reflector.List {
-	errorPrefix := transformErrorPrefix(streamed, s.gates.atomic)
-	list := &stagedList{
-		rows:     new(table.Rows),
-		streamed: streamed,
-		admit:    func(obj any) (string, any, error) { return s.admit(obj, errorPrefix) },
-		cached:   nonEmpty(&s.objects.table),
-		commit:   s.commit,
-	}
-	list.keyOfRemoved = func(obj any) (string, error) {
+	in, rows := s.newIntake(transformErrorPrefix(streamed, s.gates.atomic)), new(table.Rows)
+	keyOfRemoved := func(obj any) (string, error) {
 		if s.informer.options.KeyFunc == nil {
 			// Most transforms keep the name, and then there is no need to run this one.
 			if key, err := MetaNamespaceKeyFunc(obj); err == nil {
-				if _, staged := list.rows.Get(key); staged {
+				if _, staged := rows.Get(key); staged {
 					return key, nil
 				}
 			}
 		}
-		key, _, err := list.admit(obj)
-		if err == nil || errors.Is(err, errFiltered) {
-			return key, nil
+		key, _, err := in.admitRemoval(obj)
+		if err != nil && !errors.Is(err, errNeverStored) {
+			if key, found := in.locate(obj, rows); found {
+				return key, nil
+			}
 		}
-		if key, found := s.keyOfUntransformed(obj, list.rows.Get, list.rows.Snapshot); found {
-			return key, nil
-		}
-		return "", err
+		return key, err
 	}
-	return list
+	return &stagedList{
+		rows: rows, streamed: streamed, admit: in.admit, keyOfRemoved: keyOfRemoved, cached: nonEmpty(&s.objects.table),
+		commit: func(list *stagedList, resourceVersion string) error {
+			s.intake, in.errorPrefix = in, ""
+			return s.commit(list, resourceVersion)
+		},
+	}
 }
 
 func (s *informerSink) commit(list *stagedList, resourceVersion string) (err error) {

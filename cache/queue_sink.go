@@ -104,8 +104,11 @@ func (s *queueSink) reuse(obj any) (any, error) {
 		return obj, nil
 	}
 	cached, exists, err := s.consumer.Get(obj)
+	if err != nil {
+		return nil, reflector.Skip(err)
+	}
 	if exists && unchanged(cached, obj) {
 		return cached, nil
 	}
-	return obj, err
+	return obj, nil
 }

@@ -28,8 +28,11 @@ func transformErrorPrefix(streamed, atomic bool) string {
 	return enqueuePrefix
 }
 
-// errFiltered means that an object has a key but is not to be stored.
-var errFiltered = errors.New("the filter rejects the object")
+// With both of these, an object is not to be stored.
+var (
+	errFiltered    = errors.New("the filter rejects the object")
+	errNeverStored = errors.New("the filter rejects the object, and no earlier state of it was stored")
+)
 
 // A stagedList is a reflector.List that keys and transforms each object as it
 // comes, so that what the transform drops is never held for long.
@@ -49,17 +52,17 @@ type stagedList struct {
 }
 
 func (l *stagedList) Put(obj any) error {
-	key, stored, err := l.admit(obj)
-	if errors.Is(err, errFiltered) {
+	switch key, stored, err := l.admit(obj); {
+	case err == nil:
+		l.put(key, stored)
+	case errors.Is(err, errFiltered):
 		if l.streamed {
 			l.rows.Delete(key)
 		}
-		return nil
+	case !errors.Is(err, errNeverStored):
+		return err
 	}
-	if err == nil {
-		l.put(key, stored)
-	}
-	return err
+	return nil
 }
 
 func (l *stagedList) put(key string, obj any) {
@@ -87,6 +90,8 @@ func (l *stagedList) Remove(obj any) error {
 	key, err := l.keyOfRemoved(obj)
 	if err == nil {
 		l.rows.Delete(key)
+	} else if errors.Is(err, errNeverStored) {
+		return nil
 	}
 	return err
 }

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"example.com/reinform/reflector"
 )
@@ -141,6 +144,10 @@ func WaitForSync(ctx context.Context, informers ...SharedInformer) error {
 	}
 	if unsynced == nil {
 		return nil
+	}
+	// apierrors looks only at the first status in an error, and a missing role matters most.
+	if i := slices.IndexFunc(unsynced, apierrors.IsForbidden); i > 0 {
+		unsynced[0], unsynced[i] = unsynced[i], unsynced[0]
 	}
 	cause := errInformerStopped
 	if ctx.Err() != nil {

@@ -2,6 +2,7 @@ package cache
 
 import (
 	"fmt"
+	"strings"
 
 	"example.com/reinform/internal/table"
 	"example.com/reinform/reflector"
@@ -46,11 +47,12 @@ func (s storeSink) NewList(streamed bool) reflector.List {
 	if store, ok := s.ReflectorStore.(TransformingStore); ok {
 		transform = store.Transformer()
 	}
+	rows := new(table.Rows)
 	return &stagedList{
-		rows:         new(table.Rows),
+		rows:         rows,
 		streamed:     true,
 		admit:        keyThenTransform(identity, transform, transformingPrefix),
-		keyOfRemoved: identity,
+		keyOfRemoved: func(obj any) (string, error) { return identityAmong(rows, obj) },
 		commit:       func(l *stagedList, version string) error { return s.Replace(l.Items(), version) },
 	}
 }
@@ -63,6 +65,22 @@ func identity(obj any) (string, error) {
 		return "", err
 	}
 	return object.GetNamespace() + "/" + object.GetName() + "\x00" + string(object.GetUID()), nil
+}
+
+// identityAmong is identity for a deleted object. Fakes set a UID on some events
+// and not on others, so a missing one matches any.
+func identityAmong(rows *table.Rows, obj any) (string, error) {
+	id, err := identity(obj)
+	if _, exact := rows.Get(id); exact || err != nil {
+		return id, err
+	}
+	withoutUID := id[:strings.IndexByte(id, 0)+1]
+	for i := 0; withoutUID == id && i < rows.Len(); i++ {
+		if key, _ := rows.At(i); strings.HasPrefix(key, withoutUID) {
+			return key, nil
+		}
+	}
+	return withoutUID, nil
 }
 
 func keyThenTransform(keyFunc KeyFunc, transform TransformFunc, errorPrefix string) func(any) (string, any, error) {

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/utils/ptr"
 	"k8s.io/utils/trace"
 
@@ -35,7 +36,7 @@ func (s *session) list() error {
 	}
 	steps.Step("Resource version extracted")
 	steps.Step("Objects extracted")
-	if err := s.commit(l.items, l.version, new(refusals)); err != nil {
+	if err := s.commit(l.items, l.version, l.skipped); err != nil {
 		return notSynced(err)
 	}
 	steps.Step("SyncWith done")
@@ -57,6 +58,7 @@ type listing struct {
 	items    List
 	version  string
 	progress ListProgress
+	skipped  *refusals
 	unusable error // why the list cannot be committed, though the server sends all of it
 }
 
@@ -109,6 +111,7 @@ func (l *listing) page(_ context.Context, options metav1.ListOptions) (runtime.O
 	first := options.Continue == ""
 	if first {
 		l.items, l.unusable, l.progress = l.sink.NewList(false), nil, ListProgress{Began: l.now()}
+		l.skipped = new(refusals)
 		l.monitor.beginList(PhaseListing, l.progress.Began)
 	}
 	page, err := l.request(&options)
@@ -170,9 +173,7 @@ func (l *listing) request(options *metav1.ListOptions) (runtime.Object, error) {
 func (l *listing) take(page runtime.Object, whole bool) (count int, err error) {
 	put := func(item runtime.Object) error {
 		if count++; l.unusable == nil {
-			if err := l.items.Put(item); err != nil {
-				l.items, l.unusable = nil, notSynced(err)
-			}
+			l.put(item)
 		}
 		return nil
 	}
@@ -189,4 +190,21 @@ func (l *listing) take(page runtime.Object, whole bool) (count int, err error) {
 		_ = put(item)
 	}
 	return count, nil
+}
+
+func (l *listing) put(item runtime.Object) {
+	err := l.items.Put(item)
+	if err == nil {
+		return
+	}
+	if _, alone := errors.AsType[skipped](err); !alone {
+		l.items, l.unusable = nil, notSynced(err)
+		return
+	}
+	var id objectID
+	if object, notObject := meta.Accessor(item); notObject == nil && !isNilPointer(item) {
+		id = idOf(object)
+	}
+	l.skipped.note(id, err)
+	utilruntime.HandleErrorWithContext(l.ctx, err, "Unable to add listed object to store", "reflector", l.Name(), "object", item)
 }

@@ -19,6 +19,7 @@ type Sink interface {
 
 // A List collects objects and shows nothing of them until Commit.
 type List interface {
+	// Put fails a list that is not streamed, unless its error comes from Skip.
 	Put(obj any) error
 	// Remove is called only on a streamed list.
 	Remove(obj any) error
@@ -28,3 +29,11 @@ type List interface {
 	// Commit makes the list the sink's contents, and ends its use.
 	Commit(resourceVersion string) error
 }
+
+// Skip marks the error of a Put as concerning that object alone. The reflector
+// logs it, shows it in its status, and commits the list without the object.
+func Skip(err error) error { return skipped{err} }
+
+type skipped struct{ error }
+
+func (s skipped) Unwrap() error { return s.error }

@@ -1,7 +1,8 @@
 // Package equal compares API objects several times faster than reflect.DeepEqual.
 //
 // It gains that by keeping no record of the pointers that it has followed. A
-// value that is nested too deeply, as a cyclic one is, counts as different.
+// value that is nested too deeply, as a cyclic one is, counts as different. So
+// does one that holds a lock or an atomic, and it is not read.
 package equal
 
 import (
@@ -13,8 +14,8 @@ import (
 
 const maxDepth = 200
 
-// Deep reports true only if reflect.DeepEqual does, and does so for all values
-// that are not nested hundreds of levels deep.
+// Deep reports true only if reflect.DeepEqual does, and does so for all plain
+// data that is not nested hundreds of levels deep.
 func Deep(a, b any) bool { return dynamic(a, b, maxDepth) }
 
 // dynamic needs no reflection for what JSON decodes into.
@@ -36,7 +37,7 @@ func dynamic(a, b any, depth int) bool {
 		y, ok := b.([]any)
 		return ok && (x == nil) == (y == nil) && slices.EqualFunc(x, y, same)
 	}
-	return reflect.TypeOf(a) == reflect.TypeOf(b) && values(reflect.ValueOf(a), reflect.ValueOf(b), depth)
+	return reflect.TypeOf(a) == reflect.TypeOf(b) && !guarded(reflect.TypeOf(a)) && values(reflect.ValueOf(a), reflect.ValueOf(b), depth)
 }
 
 // values compares two values of one type.
@@ -77,7 +78,7 @@ func referents(kind reflect.Kind, a, b reflect.Value, depth int) bool {
 	case reflect.Pointer:
 		return a.Pointer() == b.Pointer() || values(a.Elem(), b.Elem(), depth)
 	case reflect.Interface:
-		return a.Elem().Type() == b.Elem().Type() && values(a.Elem(), b.Elem(), depth)
+		return a.Elem().Type() == b.Elem().Type() && !guarded(a.Elem().Type()) && values(a.Elem(), b.Elem(), depth)
 	case reflect.Slice:
 		if a.Type().Elem().Kind() == reflect.Uint8 {
 			return bytes.Equal(a.Bytes(), b.Bytes())

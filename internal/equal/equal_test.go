@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -74,6 +76,22 @@ func TestFindsOneChangeInAPod(t *testing.T) {
 		fields[rand.New(rand.NewPCG(uint64(seed), 0)).IntN(len(fields))].SetZero()
 		if Deep(pod, other) {
 			t.Fatalf("seed %d: the change was missed", seed)
+		}
+	}
+}
+
+func TestValuesWithALockAreNotRead(t *testing.T) {
+	type memo struct {
+		entries map[string]string
+		mu      *sync.Mutex
+	}
+	for _, value := range []func() any{
+		func() any { return &memo{} },
+		func() any { return private{any: memo{}} },
+		func() any { return []atomic.Int32{} },
+	} {
+		if Deep(value(), value()) {
+			t.Errorf("compared a %T", value())
 		}
 	}
 }

@@ -8,14 +8,14 @@ import (
 	"time"
 )
 
-// A Hub is a log and its subscriptions. The zero value is ready for Subscribe,
-// and for everything else after Start.
+// A Hub is a log and its subscriptions. The zero value is ready for use, and
+// makes no callback until Start.
 //
 // Its owner must not let Subscribe, Append, AppendAll, Resync and MarkSynced
 // overlap: their order is the history. All else is safe at any time, also from
 // a callback, except that Stop waits for callbacks.
 type Hub struct {
-	// Start sets these, before any worker exists.
+	// Start sets these under mu, before any worker exists.
 	epoch  time.Time
 	labels context.Context
 	worker func() // h.work, made once
@@ -30,12 +30,14 @@ type Hub struct {
 	all         roster
 	coalescing  roster // those of all that have a coalescer
 	idle, ready queue  // idle holds cursors only
-	initialAdds int
+	initialAdds int    // appended, and not yet counted in each initialLeft
 	synced      bool
 }
 
-// Start readies h for events. Handlers run under the pprof labels of ctx.
+// Start lets callbacks begin. Handlers run under the pprof labels of ctx.
 func (h *Hub) Start(ctx context.Context) {
+	h.mu.Lock()
+	defer h.unlockAndDispatch()
 	h.epoch, h.labels, h.worker = time.Now(), Labels(ctx), h.work
 }
 
@@ -70,6 +72,7 @@ func (h *Hub) Subscribe(config Config, existing Snapshot) *Subscription {
 	if s.initialLeft > 0 {
 		h.wake(s)
 	}
+	s.initialLeft -= h.initialAdds // which it will be charged, but not get
 	s.historySynced = h.synced
 	s.checkSynced()
 	return s
@@ -104,7 +107,9 @@ func (h *Hub) breathe(work *int) {
 
 func (h *Hub) append(key string, e Event) {
 	if e.Kind == InitialAdd {
-		h.initialAdds++
+		if h.initialAdds++; h.synced {
+			h.chargeInitialAdds()
+		}
 	}
 	for h.idle.head != nil {
 		h.wake(h.idle.head)
@@ -158,16 +163,21 @@ func (h *Hub) Resync(objects Snapshot) {
 	}
 }
 
-// MarkSynced says that no InitialAdd will follow. Call it once.
+// MarkSynced says that the initial list is complete. Call it once.
 func (h *Hub) MarkSynced() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.synced = true
+	h.chargeInitialAdds()
+}
+
+func (h *Hub) chargeInitialAdds() {
 	for _, s := range h.all {
 		s.initialLeft += h.initialAdds
 		s.historySynced = true
 		s.checkSynced()
 	}
+	h.initialAdds = 0
 }
 
 // Stop ends every subscription and waits for the callbacks under way.
@@ -196,7 +206,7 @@ func (h *Hub) wake(s *Subscription) {
 
 // unlockAndDispatch releases mu and starts a worker if the ready queue has none to rely on.
 func (h *Hub) unlockAndDispatch() {
-	if h.ready.head == nil || h.seeking.Load() > 0 {
+	if h.ready.head == nil || h.worker == nil || h.seeking.Load() > 0 {
 		h.mu.Unlock()
 		return
 	}

@@ -45,6 +45,12 @@ func named(name, value, version string) *corev1.ConfigMap {
 	}
 }
 
+func endOfInitialEvents(version string) *corev1.ConfigMap {
+	end := named("", "", version)
+	end.Annotations = map[string]string{metav1.InitialEventsAnnotationKey: "true"}
+	return end
+}
+
 func TestStreamKeepsSameNamesApartAndAppliesItsChanges(t *testing.T) {
 	inMode(t, true, fakeserver.Config{}, func(r *rig) {
 		hidden := named("same", "south", "5")
@@ -55,9 +61,7 @@ func TestStreamKeepsSameNamesApartAndAppliesItsChanges(t *testing.T) {
 		}
 		events.Delete(named("same", "north", "4"))
 		events.Modify(hidden)
-		end := named("", "", "5")
-		end.Annotations = map[string]string{metav1.InitialEventsAnnotationKey: "true"}
-		events.Action(watch.Bookmark, end)
+		events.Action(watch.Bookmark, endOfInitialEvents("5"))
 		source := &cache.ListWatch{WatchFunc: func(metav1.ListOptions) (watch.Interface, error) { return events, nil }}
 		informer := cache.NewSharedIndexInformerWithOptions(source, &corev1.ConfigMap{}, cache.SharedIndexInformerOptions{
 			KeyFunc: byTenant, Filter: func(obj any) bool { return obj.(*corev1.ConfigMap).Labels == nil },
@@ -103,5 +107,28 @@ func TestDeleteIsFoundWhenItsTransformFails(t *testing.T) {
 		r.Delete("", "a")
 		synctest.Wait()
 		r.expect("keys", informer.GetStore().ListKeys(), "small-b")
+	})
+}
+
+func TestFilterShieldsTheKeyFunc(t *testing.T) {
+	bothModes(t, func(r *rig) {
+		r.set("a=east", "b", "c=west")
+		informer := r.informer(cache.SharedIndexInformerOptions{
+			Filter: func(obj any) bool { return valueOf(obj) != "" },
+			KeyFunc: func(obj any) (string, error) {
+				if valueOf(obj) == "" {
+					return "", errBadValue
+				}
+				return byTenant(obj)
+			},
+		})
+		h, _ := r.listen(informer, nil, cache.HandlerOptions{})
+		r.start(informer)
+		r.set("d=east", "a", "b", "d")
+		r.Delete("", "b")
+		r.expect("callbacks", h.take(), "add a=east", "add c=west", "add d=east", "delete a=east", "delete d=east")
+		if status := r.status(informer); status.LastError != nil || informer.GetStore().LastStoreSyncResourceVersion() != r.ResourceVersion() {
+			r.Errorf("at version %s: %+v", informer.GetStore().LastStoreSyncResourceVersion(), status)
+		}
 	})
 }

@@ -267,3 +267,16 @@ func TestProfileDoesNotKeepAnInformerThatNeverRan(t *testing.T) {
 		runtime.GC()
 	}
 }
+
+func TestWaitForSyncPutsAMissingRoleFirst(t *testing.T) {
+	bothModes(t, func(r *rig) {
+		r.refuseAll(apierrors.NewTimeoutError("slow", 0))
+		slow := r.running()
+		r.refuseAll(errForbidden)
+		ctx, cancel := context.WithTimeout(r.Context(), time.Millisecond)
+		defer cancel()
+		if err := cache.WaitForSync(ctx, slow, r.running()); !apierrors.IsForbidden(err) {
+			r.Errorf("got %v", err)
+		}
+	})
+}
