@@ -81,7 +81,7 @@ func (s logSink) write(level int, message string, values []any) {
 		fmt.Fprintf(&line, " %v=%s", pair[0], logValue(pair[0], pair[len(pair)-1]))
 	}
 	entry := logEntry{s.lane, level, anonymous(line.String())}
-	if message == "Observed a panic" || strings.HasPrefix(message, "Server did not apply shard selector") {
+	if message == "Observed a panic" || strings.Contains(message, "shard selector") {
 		// These come from goroutines of their own.
 		entry.lane = entry.text
 	}
