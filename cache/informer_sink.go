@@ -28,6 +28,7 @@ type informerSink struct {
 	// fromZero is set after an empty list at version "0", as fakes give. Every
 	// add is then new, although the reflector does not trust their order.
 	fromZero bool
+	holding  bool // the hub may have events to flush
 }
 
 // errIndexPanicked is the result of a write that did not happen, once its panic has been handled.
@@ -114,8 +115,22 @@ func (s *informerSink) write(change table.Change, version table.Version) (err er
 	case change.Object == nil:
 		event.Object = old
 	}
-	s.informer.hub.Append(change.Key, event)
+	// The next event is taken before a flush, and nobody should wait for its transform.
+	if s.holding = s.transform == nil && s.intake.filter == nil; s.holding {
+		s.informer.hub.Hold(change.Key, event)
+	} else {
+		s.informer.hub.Append(change.Key, event)
+	}
 	return nil
+}
+
+func (s *informerSink) Flush() {
+	if s.holding {
+		s.holding = false
+		w := s.objects.table.Lock()
+		defer w.Unlock()
+		s.informer.hub.Flush()
+	}
 }
 
 // enqueued and observe publish what a queue would for an item that it passes on at once.

@@ -92,6 +92,7 @@ type queueBase struct {
 	begun       bool // the initial list is known
 	initialLeft int  // how many of its entries have not been processed
 	synced      chan struct{}
+	seenSynced  atomic.Bool // follows synced, and is cheaper to ask
 }
 
 func (q *queueBase) init(name string) {
@@ -108,14 +109,7 @@ func (q *queueBase) Done() <-chan struct{} { return q.synced }
 
 // HasSynced reports whether the entries of the first Replace have all been
 // processed, or an Add, Update or Delete came first. It never waits.
-func (q *queueBase) HasSynced() bool {
-	select {
-	case <-q.synced:
-		return true
-	default:
-		return false
-	}
-}
+func (q *queueBase) HasSynced() bool { return q.seenSynced.Load() || isClosed(q.synced) }
 
 // begin declares the first n entries to be the initial list, unless there has
 // been one.
@@ -131,6 +125,7 @@ func (q *queueBase) processed(n int) {
 	q.initialLeft = max(0, q.initialLeft-n)
 	if q.begun && q.initialLeft == 0 && !q.HasSynced() {
 		close(q.synced)
+		q.seenSynced.Store(true)
 	}
 }
 

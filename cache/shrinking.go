@@ -70,6 +70,11 @@ func (r *shrinkingRing[T]) resize(room int) {
 type shrinkingMap[V any] struct {
 	entries map[string]V
 	peak    int // the greatest length that entries has had
+	// kept is the room that is never given back. It is set once the map has
+	// shrunk and grown again: a queue that fills and drains in turn would
+	// otherwise spend more on growing it than on using it.
+	kept   int
+	shrank bool
 }
 
 // set reports whether key is new.
@@ -79,7 +84,11 @@ func (m *shrinkingMap[V]) set(key string, v V) bool {
 	}
 	before := len(m.entries)
 	m.entries[key] = v
-	m.peak = max(m.peak, len(m.entries))
+	if len(m.entries) > m.peak {
+		if m.peak = len(m.entries); m.shrank && worthShrinking(0, m.peak) {
+			m.kept = 1024
+		}
+	}
 	return len(m.entries) > before
 }
 
@@ -87,10 +96,10 @@ func (m *shrinkingMap[V]) set(key string, v V) bool {
 func (m *shrinkingMap[V]) take(key string) (V, bool) {
 	v, ok := m.entries[key]
 	delete(m.entries, key)
-	if n := len(m.entries); worthShrinking(n, m.peak) {
+	if n := len(m.entries); m.peak > m.kept && worthShrinking(n, m.peak) {
 		smaller := make(map[string]V, n)
 		maps.Copy(smaller, m.entries)
-		m.entries, m.peak = smaller, n
+		m.entries, m.peak, m.shrank = smaller, n, true
 	}
 	return v, ok
 }

@@ -33,6 +33,8 @@ func (s storeSink) Bookmark(resourceVersion string) error {
 	return nil
 }
 
+func (storeSink) Flush() {}
+
 func (s storeSink) Reached(resourceVersion string) {
 	if store, ok := s.ReflectorStore.(ResourceVersionUpdater); ok {
 		store.UpdateResourceVersion(resourceVersion)

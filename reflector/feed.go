@@ -134,6 +134,7 @@ func (f *feed) receive() (event watch.Event, err error) {
 		}
 	}
 	f.unlooked = 0
+	f.sink.Flush()
 	select {
 	case event, open = <-events:
 		if open {

@@ -10,6 +10,9 @@ type Sink interface {
 	// Reached follows each watch event, unless the watch may still be sending
 	// existing objects in no order of version.
 	Reached(resourceVersion string)
+	// Flush is called before the reflector waits for a watch event, when a watch
+	// ends, and every 64 events. The sink may put off work until then.
+	Flush()
 	Resync() error
 	// NewList starts the sink's next contents. The reflector drops a list that
 	// it cannot finish. In a streamed list, a later Put replaces an earlier one

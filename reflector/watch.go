@@ -98,6 +98,7 @@ func (s *session) logWatchEnd(err error, retryInternal bool) {
 // follow applies events until the watch ends, and stops it.
 func (f *feed) follow() error {
 	defer f.watcher.Stop()
+	defer f.sink.Flush()
 	var silence *time.Timer
 	patience := f.timeout + timeoutGrace
 	if f.ofInformer && f.honoursTimeout() {

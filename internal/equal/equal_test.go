@@ -86,7 +86,7 @@ func TestValuesWithALockAreNotRead(t *testing.T) {
 		mu      *sync.Mutex
 	}
 	for _, value := range []func() any{
-		func() any { return &memo{} },
+		func() any { return &memo{entries: map[string]string{}, mu: new(sync.Mutex)} },
 		func() any { return private{any: memo{}} },
 		func() any { return []atomic.Int32{} },
 	} {

@@ -11,6 +11,9 @@ import (
 // pauseAfterPanic keeps a handler that always panics from flooding the log.
 const pauseAfterPanic = time.Second
 
+// exactProgress is how many callbacks of a batch are each published as begun.
+const exactProgress = 16
+
 // A batch is the callbacks of one turn. It belongs to one worker.
 type batch struct {
 	subscription *Subscription
@@ -30,6 +33,7 @@ type batch struct {
 	traceBacklog int
 
 	// The outcome.
+	started          int
 	initialAdds      int // that returned
 	panicked, paused bool
 }
@@ -68,8 +72,11 @@ func (b *batch) run() {
 }
 
 // begin reports whether callback i may go ahead.
-func (s *Subscription) begin(i int) bool {
-	s.started.Store(int32(i + 1))
+func (b *batch) begin(s *Subscription, i int) bool {
+	// An atomic store costs as much as a quick callback, so a long batch rations them.
+	if b.started = i + 1; i < exactProgress || i%exactProgress == 0 {
+		s.started.Store(int32(b.started))
+	}
 	return !s.ended.Load()
 }
 
@@ -83,7 +90,7 @@ func (b *batch) deliver(e *Event) {
 func (b *batch) runEvents() {
 	s, handler := b.subscription, b.handler
 	for i := range b.events {
-		if !s.begin(i) {
+		if !b.begin(s, i) {
 			return
 		}
 		if e := &b.events[i]; e.Kind == Update {
@@ -97,7 +104,7 @@ func (b *batch) runEvents() {
 func (b *batch) runObjects() {
 	s, handler, initial := b.subscription, b.handler, b.one.Kind == InitialAdd
 	for i, obj := range b.objects {
-		if !s.begin(i) {
+		if !b.begin(s, i) {
 			return
 		}
 		if initial {
@@ -119,7 +126,7 @@ func (b *batch) runOne() {
 			pause.Stop()
 		}
 	}
-	if !b.subscription.begin(0) || !wanted {
+	if !b.begin(b.subscription, 0) || !wanted {
 		return
 	}
 	if b.traceBacklog > 0 {

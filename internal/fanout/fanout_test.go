@@ -120,9 +120,11 @@ func TestHandlersMatchOneQueueEach(t *testing.T) {
 					case action < 5:
 						f.got.setHeld(action < 4)
 					case action < 9:
+						h.Flush()
 						f.syncing = !f.syncing
 						f.subscription.SetSyncing(f.syncing)
 					case action == 9:
+						h.Flush()
 						synctest.Wait()
 						all := snapshot()
 						for _, f := range live {
@@ -141,7 +143,7 @@ func TestHandlersMatchOneQueueEach(t *testing.T) {
 					default:
 						for i := range 1 + random.IntN(1+random.IntN(60)) {
 							e := Event{Kind: []Kind{Add, Update, Delete, SameVersion, SameObject}[random.IntN(5)], Old: step, Object: i}
-							h.Append("", e)
+							[]func(string, Event){h.Append, h.Hold}[random.IntN(2)]("", e)
 							for _, f := range live {
 								if f.syncing || !e.Kind.onlyIfSyncing() {
 									e.Deliver(&f.want)
@@ -150,6 +152,7 @@ func TestHandlersMatchOneQueueEach(t *testing.T) {
 						}
 					}
 				}
+				h.Flush()
 				for _, f := range live {
 					f.got.setHeld(false)
 				}

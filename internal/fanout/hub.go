@@ -11,14 +11,18 @@ import (
 // A Hub is a log and its subscriptions. The zero value is ready for use, and
 // makes no callback until Start.
 //
-// Its owner must not let Subscribe, Append, AppendAll, Resync and MarkSynced
-// overlap: their order is the history. All else is safe at any time, also from
+// Its owner must not let Subscribe, Append, AppendAll, Hold, Flush, Resync and
+// MarkSynced overlap: their order is the history. All else is safe at any time, also from
 // a callback, except that Stop waits for callbacks.
 type Hub struct {
 	// Start sets these under mu, before any worker exists.
 	epoch  time.Time
 	labels context.Context
 	worker func() // h.work, made once
+
+	// Only the calls that make the history use these.
+	held         []Event
+	hasCoalesced bool
 
 	workers sync.WaitGroup
 	// seeking counts the workers that will look at ready before any callback.
@@ -45,6 +49,8 @@ func (h *Hub) Start(ctx context.Context) {
 // and then every event appended from now on. existing may be nil. It must not
 // be called after Stop.
 func (h *Hub) Subscribe(config Config, existing Snapshot) *Subscription {
+	h.Flush()
+	h.hasCoalesced = h.hasCoalesced || config.Coalesce
 	s := &Subscription{hub: h, config: config, stride: 1, wantsSync: true}
 	s.cursor.syncing = true
 	if existing != nil {
@@ -80,13 +86,40 @@ func (h *Hub) Subscribe(config Config, existing Snapshot) *Subscription {
 
 // Append adds a change of the object with this key to the history.
 func (h *Hub) Append(key string, e Event) {
+	h.Flush()
 	h.mu.Lock()
 	h.append(key, e)
 	h.unlockAndDispatch()
 }
 
+// Hold is Append, except that handlers may not hear of e until Flush or the next
+// of the other calls that make the history. Events that are flushed together
+// cost each handler one turn.
+func (h *Hub) Hold(key string, e Event) {
+	if h.hasCoalesced {
+		h.Append(key, e) // a coalescer would otherwise hand out a change that is not the latest
+	} else {
+		h.held = append(h.held, e)
+	}
+}
+
+// Flush appends the held events.
+func (h *Hub) Flush() {
+	if len(h.held) == 0 {
+		return
+	}
+	h.mu.Lock()
+	for _, e := range h.held {
+		h.append("", e)
+	}
+	h.unlockAndDispatch()
+	clear(h.held)
+	h.held = h.held[:0]
+}
+
 // AppendAll is Append for each of events, which must not call into h.
 func (h *Hub) AppendAll(events iter.Seq2[string, Event]) {
+	h.Flush()
 	h.mu.Lock()
 	defer h.unlockAndDispatch()
 	work := 0
@@ -142,6 +175,7 @@ func (h *Hub) coalesce(key string, e Event) {
 // Resync gives each syncing subscription an update for every object, after the
 // events appended so far. It passes over one that has not finished its last resync.
 func (h *Hub) Resync(objects Snapshot) {
+	h.Flush()
 	if objects.Len() == 0 {
 		return
 	}
@@ -165,6 +199,7 @@ func (h *Hub) Resync(objects Snapshot) {
 
 // MarkSynced says that the initial list is complete. Call it once.
 func (h *Hub) MarkSynced() {
+	h.Flush()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.synced = true

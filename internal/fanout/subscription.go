@@ -29,7 +29,7 @@ type Subscription struct {
 
 	ended   atomic.Bool  // set under hub.mu
 	synced  atomic.Bool  // set under hub.mu
-	started atomic.Int32 // callbacks of the present turn that have begun
+	started atomic.Int32 // callbacks of the present turn that are known to have begun
 
 	// hub.mu guards the rest.
 	queueLinks
@@ -131,8 +131,8 @@ func (s *Subscription) Bind(muted <-chan struct{}, onEnd func()) {
 	}
 }
 
-// Progress returns how many callbacks wait, some of which may turn out not to be
-// meant for s, and for how long the present batch of callbacks has run.
+// Progress returns how many callbacks wait, which in the middle of a long batch
+// may be a few too many, and for how long the present batch of callbacks has run.
 func (s *Subscription) Progress() (backlog int, busy time.Duration) {
 	s.hub.mu.Lock()
 	defer s.hub.mu.Unlock()

@@ -69,7 +69,8 @@ func (h *Hub) beginTurn(b *batch, s *Subscription, now time.Duration) {
 
 func (h *Hub) endTurn(b *batch, now time.Duration) {
 	s := b.subscription
-	done := int(s.started.Swap(0))
+	done := b.started
+	s.started.Store(0)
 	s.inTurn = false
 	s.initialLeft -= b.initialAdds
 	s.checkSynced()

@@ -107,13 +107,12 @@ func IndexNumber(indexers []Indexer, name string) (int, bool) {
 
 // ObjectsWith returns the objects that have any of the values in an index, each once.
 func (t *Table) ObjectsWith(number int, values ...string) []any {
+	if len(values) == 1 {
+		return t.AppendObjectsWith([]any{}, number, values[0])
+	}
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	x, objects := t.indexes[number], &t.contents().objects.view
-	if len(values) == 1 {
-		b := x.lookup(values[0])
-		return appendMembers(make([]any, 0, b.len()), b, objects)
-	}
 	var slots []uint32
 	for _, value := range values {
 		b := x.lookup(value)
@@ -128,6 +127,17 @@ func (t *Table) ObjectsWith(number int, values ...string) []any {
 		out[i] = objects.at(slot)
 	}
 	return out
+}
+
+// AppendObjectsWith appends the objects that have a value in an index.
+func (t *Table) AppendObjectsWith(out []any, number int, value string) []any {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	b := t.indexes[number].lookup(value)
+	if room := len(out) + b.len(); room > cap(out) {
+		out = append(make([]any, 0, room), out...)
+	}
+	return appendMembers(out, b, &t.contents().objects.view)
 }
 
 // KeysWith returns the keys of the objects that have a value in an index.

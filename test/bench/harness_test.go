@@ -5,11 +5,15 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	apiruntime "k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/pager"
@@ -119,9 +123,20 @@ func listed(n int) *load.Source { return load.NewSource(load.Whole(load.List(n, 
 
 // burst measures the delivery of events that all wait in one watch.
 func burst(b *testing.B, meter *measure.Meter, source *load.Source, audience *load.Audience, events []watch.Event) {
-	filled := load.Filled(events...)
+	filled := load.Filled(append(slices.Clip(events), nextBookmark(b, events[0].Object))...)
 	close(filled)
 	meter.Span(len(events), func() {
 		deliver(b, audience, len(events), func() { source.Serve(filled) })
 	})
+}
+
+var lastBookmark = 1 << 30
+
+// nextBookmark ends a burst at a new version. A watch that closes at once, and
+// where the one before it did, makes reinform back off.
+func nextBookmark(b *testing.B, like apiruntime.Object) watch.Event {
+	bookmark := like.DeepCopyObject()
+	lastBookmark++
+	check(b, meta.NewAccessor().SetResourceVersion(bookmark, strconv.Itoa(lastBookmark)))
+	return watch.Event{Type: watch.Bookmark, Object: bookmark}
 }
