@@ -2,6 +2,7 @@ package pager
 
 import (
 	"context"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -84,8 +85,12 @@ func (w *walk) join(ctx context.Context, each visitor) (runtime.Object, error) {
 			}
 			joined = &internalversion.List{
 				ListMeta: metav1.ListMeta{ResourceVersion: header.GetResourceVersion(), SelfLink: header.GetSelfLink()},
-				Items:    make([]runtime.Object, 0, meta.LenList(page)),
+				Items:    []runtime.Object{},
 			}
+		}
+		// Doubling copies far less than append does on a long list.
+		if n := meta.LenList(page); cap(joined.Items)-len(joined.Items) < n {
+			joined.Items = slices.Grow(joined.Items, max(n, len(joined.Items)))
 		}
 		if err := each(page, keep); err != nil {
 			return nil, err

@@ -16,7 +16,7 @@ const (
 	timeoutGrace = time.Minute
 	// While events are waiting, the clock, the alarm and resync faults are looked
 	// at once in this many.
-	eventsPerLook = 64
+	eventsPerLook = 255
 )
 
 // What ends a read from a feed, besides errStopped and errRelist.

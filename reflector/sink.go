@@ -11,7 +11,7 @@ type Sink interface {
 	// existing objects in no order of version.
 	Reached(resourceVersion string)
 	// Flush is called before the reflector waits for a watch event, when a watch
-	// ends, and every 64 events. The sink may put off work until then.
+	// ends, and every 255 events. The sink may put off work until then.
 	Flush()
 	Resync() error
 	// NewList starts the sink's next contents. The reflector drops a list that

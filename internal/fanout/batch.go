@@ -11,8 +11,9 @@ import (
 // pauseAfterPanic keeps a handler that always panics from flooding the log.
 const pauseAfterPanic = time.Second
 
-// exactProgress is how many callbacks of a batch are each published as begun.
-const exactProgress = 16
+// A batch's first callback counts as begun with the turn. The next exactProgress
+// are each published, and then one in progressStep.
+const exactProgress, progressStep = 7, 16
 
 // A batch is the callbacks of one turn. It belongs to one worker.
 type batch struct {
@@ -74,7 +75,7 @@ func (b *batch) run() {
 // begin reports whether callback i may go ahead.
 func (b *batch) begin(s *Subscription, i int) bool {
 	// An atomic store costs as much as a quick callback, so a long batch rations them.
-	if b.started = i + 1; i < exactProgress || i%exactProgress == 0 {
+	if b.started = i + 1; uint(i-1) < exactProgress || uint(i)%progressStep == progressStep-1 {
 		s.started.Store(int32(b.started))
 	}
 	return !s.ended.Load()

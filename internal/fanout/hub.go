@@ -114,6 +114,9 @@ func (h *Hub) Flush() {
 	}
 	h.unlockAndDispatch()
 	clear(h.held)
+	if len(h.held) < cap(h.held)/4 && cap(h.held) > firstSegmentLen {
+		h.held = nil // the burst is over
+	}
 	h.held = h.held[:0]
 }
 

@@ -27,7 +27,7 @@ type log struct {
 
 func (l *log) append(e Event) {
 	if t := l.tail; len(t.events) == cap(t.events) {
-		t.next = &segment{base: l.end, events: make([]Event, 0, min(2*cap(t.events), maxSegmentLen))}
+		t.next = &segment{base: l.end, events: make([]Event, 0, min(4*cap(t.events), maxSegmentLen))}
 		l.tail, l.tailOnLoan = t.next, false
 	}
 	l.tail.events = append(l.tail.events, e)

@@ -147,7 +147,7 @@ func (s *Subscription) backlog() int {
 	case s.coalescer != nil:
 		return s.coalescer.queue.Len()
 	case s.inTurn && !s.ended.Load():
-		return s.cursor.backlog(&s.hub.log) - int(s.started.Load())
+		return s.cursor.backlog(&s.hub.log) - max(1, int(s.started.Load()))
 	default:
 		return s.cursor.backlog(&s.hub.log)
 	}

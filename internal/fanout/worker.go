@@ -70,7 +70,9 @@ func (h *Hub) beginTurn(b *batch, s *Subscription, now time.Duration) {
 func (h *Hub) endTurn(b *batch, now time.Duration) {
 	s := b.subscription
 	done := b.started
-	s.started.Store(0)
+	if done > 1 {
+		s.started.Store(0)
+	}
 	s.inTurn = false
 	s.initialLeft -= b.initialAdds
 	s.checkSynced()

@@ -48,8 +48,10 @@ func appendMembers[T any](out []T, b *bucket, items *view[T]) []T {
 	}
 	out = append(out, items.at(b.first))
 	if b.size > 1 {
-		for _, slot := range *b.rest {
-			out = append(out, items.at(slot))
+		rest, pages := *b.rest, items.pages
+		out = slices.Grow(out, len(rest))[:len(out)+len(rest)]
+		for i, tail := 0, out[len(out)-len(rest):]; i < len(tail); i++ {
+			tail[i] = pages[rest[i]/pageLen].items[rest[i]%pageLen]
 		}
 	}
 	return out
