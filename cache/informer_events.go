@@ -1,6 +1,10 @@
 package cache
 
-import "example.com/reinform/internal/fanout"
+import (
+	"crypto/rand"
+
+	"example.com/reinform/internal/fanout"
+)
 
 // A shared informer is itself a ResourceEventHandler, as client-go's is. Tests
 // use that to give its handlers an event that the store knows nothing of.
@@ -21,7 +25,10 @@ func (s *sharedIndexInformer) OnDelete(obj any) {
 }
 
 func (s *sharedIndexInformer) announce(event fanout.Event) {
-	key, _ := s.store.keyFunc(event.Object) // only a coalescing handler needs one
+	key, err := s.store.keyFunc(event.Object)
+	if err != nil {
+		key = rand.Text() // so that a coalescing handler merges it with nothing
+	}
 	w := s.store.objects.table.Lock()
 	defer w.Unlock()
 	s.hub.Append(key, event)

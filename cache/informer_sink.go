@@ -28,7 +28,8 @@ type informerSink struct {
 	// fromZero is set after an empty list at version "0", as fakes give. Every
 	// add is then new, although the reflector does not trust their order.
 	fromZero bool
-	holding  bool // the hub may have events to flush
+	holding  bool          // the hub may have events to flush
+	reached  table.Version // not yet published
 }
 
 // errIndexPanicked is the result of a write that did not happen, once its panic has been handled.
@@ -57,7 +58,7 @@ func (s *informerSink) newIntake(errorPrefix string) *intake {
 
 func (s *informerSink) Add(obj any) error {
 	if s.fromZero {
-		defer s.informer.reached.set(versionOf(obj).Value)
+		defer s.Reached(versionOf(obj).Value)
 	}
 	return s.Update(obj)
 }
@@ -115,8 +116,9 @@ func (s *informerSink) write(change table.Change, version table.Version) (err er
 	case change.Object == nil:
 		event.Object = old
 	}
-	// The next event is taken before a flush, and nobody should wait for its transform.
-	if s.holding = s.transform == nil && s.intake.filter == nil; s.holding {
+	// The next event is stored before a flush, and nobody should wait for the user's functions on it.
+	if s.transform == nil && s.intake.filter == nil && s.informer.options.KeyFunc == nil && w.HasOnlyShortcuts() {
+		s.holding = true
 		s.informer.hub.Hold(change.Key, event)
 	} else {
 		s.informer.hub.Append(change.Key, event)
@@ -128,8 +130,12 @@ func (s *informerSink) Flush() {
 	if s.holding {
 		s.holding = false
 		w := s.objects.table.Lock()
-		defer w.Unlock()
 		s.informer.hub.Flush()
+		w.Unlock()
+	}
+	if s.reached.Set {
+		s.informer.reached.set(s.reached.Value)
+		s.reached = table.Version{}
 	}
 }
 
@@ -159,7 +165,12 @@ func (s *informerSink) Bookmark(resourceVersion string) error {
 	return nil
 }
 
-func (s *informerSink) Reached(resourceVersion string) { s.informer.reached.set(resourceVersion) }
+// Reached waits for the flush, so that whoever sees the version also sees the handlers' backlog.
+func (s *informerSink) Reached(resourceVersion string) {
+	if s.reached = exactly(resourceVersion); !s.holding {
+		s.Flush()
+	}
+}
 
 func (s *informerSink) Resync() error {
 	if s.metrics.enabled && s.queuesSomething(0) {

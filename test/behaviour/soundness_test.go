@@ -216,3 +216,24 @@ func TestQueueKeysAListBeforeItsTransform(t *testing.T) {
 		}
 	})
 }
+
+func TestDeliveryDoesNotWaitForTheNextEventsIndexFunction(t *testing.T) {
+	inMode(t, false, fakeserver.Config{}, func(r *rig) {
+		events := watch.NewFakeWithChanSize(3, false)
+		for i, name := range []string{"a", "b", "stuck"} {
+			events.Add(named(name, "", strconv.Itoa(i+1)))
+		}
+		hold, release := r.gate()
+		defer release()
+		informer := cache.NewSharedIndexInformer(listThenWatch(&corev1.ConfigMapList{}, func() watch.Interface { return events }),
+			&corev1.ConfigMap{}, 0, cache.Indexers{"slow": func(obj any) ([]string, error) {
+				if label(obj) == "stuck" {
+					<-hold
+				}
+				return nil, nil
+			}})
+		h, _ := r.listen(informer, nil, cache.HandlerOptions{})
+		r.start(informer)
+		r.expect("callbacks", h.take(), "add a", "add b")
+	})
+}

@@ -12,16 +12,15 @@ import (
 func TestRuntime(t *testing.T) {
 	sources := fstest.MapFS{}
 	for name, text := range map[string]string{
-		"cache/a.go":               "package cache\r\n\r\nimport (\r\n\t\"example.com/reinform/pager\"\r\n\t\"k8s.io/api\"\r\n\t\"example.com/reinform/internal/table\"\r\n)\r\n",
-		"cache/a_test.go":          "package cache\n",
-		"cache/testdata/x.go":      "package x\n",
-		"cache/v36.go":             "//go:build clientgo_v36\n\npackage cache\n",
-		"cache/v37.go":             "//go:build !clientgo_v36 && !clientgo_v38\n\npackage cache\n",
-		"cache/extended.go":        "//go:build !reinform_upstream_interfaces\n\npackage cache\n",
-		"cache/race.go":            "//go:build race && !clientgo_v38\n\npackage cache\n",
-		"internal/table/t.go":      "package table\n",
-		"internal/testsource/s.go": "package testsource\n",
-		"reflector/r.go":           "package reflector\n",
+		"cache/a.go":          "package cache\r\n\r\nimport (\r\n\t\"example.com/reinform/pager\"\r\n\t\"k8s.io/api\"\r\n\t\"example.com/reinform/internal/table\"\r\n)\r\n",
+		"cache/a_test.go":     "package cache\n",
+		"cache/testdata/x.go": "package x\n",
+		"cache/v36.go":        "//go:build clientgo_v36\n\npackage cache\n",
+		"cache/v37.go":        "//go:build !clientgo_v36 && !clientgo_v38\n\npackage cache\n",
+		"cache/extended.go":   "//go:build !reinform_upstream_interfaces\n\npackage cache\n",
+		"cache/race.go":       "//go:build race && !clientgo_v38\n\npackage cache\n",
+		"internal/table/t.go": "package table\n",
+		"reflector/r.go":      "package reflector\n",
 	} {
 		sources[name] = &fstest.MapFile{Data: []byte(text)}
 	}

@@ -49,7 +49,7 @@ func Runtime(sources fs.FS, target release.Release, interfaces string) (tree.Tre
 		switch {
 		case err != nil:
 			return err
-		case name == "internal/testsource" || path.Base(name) == "testdata":
+		case path.Base(name) == "testdata":
 			return fs.SkipDir
 		case entry.IsDir() || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go"):
 			return nil
