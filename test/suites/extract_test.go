@@ -84,10 +84,11 @@ func newExtraction(moduleDir, path string) (*extraction, error) {
 			paths = append(paths, imported)
 		}
 	}
-	config.Mode = packages.NeedName | packages.NeedTypes
+	// The tests import modules that only client-go requires so far.
+	config.Mode, config.BuildFlags = packages.NeedName|packages.NeedTypes, []string{"-mod=mod"}
 	loaded, err := packages.Load(config, paths...)
-	if err != nil {
-		return nil, err
+	if err != nil || len(loaded) == 0 {
+		return nil, errors.Join(errors.New("the go command loaded none of the tests' imports"), err)
 	}
 	for _, p := range loaded {
 		if len(p.Errors) > 0 {

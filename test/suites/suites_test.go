@@ -36,7 +36,8 @@ func TestSuites(t *testing.T) {
 	}
 	upstreamDir := dirOf(m, "-m", clientGo)
 	if !*onUpstream {
-		m.Swap()
+		// controller-runtime has an informer of its own, which the scan does not see: nothing here imports it.
+		m.Swap("-interfaces", "upstream")
 	}
 	composedDir := dirOf(m, "-m", clientGo)
 
