@@ -34,6 +34,7 @@ func TestSuites(t *testing.T) {
 			s.extractInto(t, m)
 		}
 	}
+	m.Go("list", "-mod=mod", "-deps", "-test", "./...") // requires what the extracted tests import
 	upstreamDir := dirOf(m, "-m", clientGo)
 	if !*onUpstream {
 		// controller-runtime has an informer of its own, which the scan does not see: nothing here imports it.
