@@ -48,14 +48,6 @@ func bothModes(t *testing.T, test func(r *rig)) {
 	t.Run("stream", func(t *testing.T) { inMode(t, true, fakeserver.Config{}, test) })
 }
 
-// listVerb is the request that brings a whole list in this mode.
-func (r *rig) listVerb() fakeserver.Verb {
-	if r.streams {
-		return fakeserver.VerbStream
-	}
-	return fakeserver.VerbList
-}
-
 func (r *rig) must(err error) {
 	r.Helper()
 	if err != nil {
