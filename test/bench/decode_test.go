@@ -44,7 +44,9 @@ func podUpdates(mediaType string, updates int) func(b *testing.B, handlers int) 
 		defer syncAudience(b, informer, audience, n/2)()
 		var meter measure.Meter
 		for b.Loop() {
-			meter.Span(n, func() { deliver(b, audience, n, func() { wire.ServeWatch(body) }) })
+			end, err := wire.EncodeWatch(nextBookmark(b, &corev1.Pod{}))
+			check(b, err)
+			meter.Span(n, func() { deliver(b, audience, n, func() { wire.ServeWatch(body, end) }) })
 		}
 		meter.Report(b)
 		b.ReportMetric(float64(len(body)/n), "wire-B/op")

@@ -20,7 +20,7 @@ import (
 type Wire struct {
 	codecs         runtime.NegotiatedSerializer
 	format         runtime.SerializerInfo
-	lists, watches chan []byte
+	lists, watches chan io.Reader
 }
 
 // NewWire returns a transport that speaks the given media type.
@@ -34,7 +34,7 @@ func NewWire(mediaType string) (*Wire, error) {
 	if !ok {
 		return nil, fmt.Errorf("no serializer for %s", mediaType)
 	}
-	return &Wire{codecs, format, make(chan []byte, 1), make(chan []byte, 1)}, nil
+	return &Wire{codecs, format, make(chan io.Reader, 1), make(chan io.Reader, 1)}, nil
 }
 
 // Client returns a client whose requests all go to w and never to a network.
@@ -85,10 +85,16 @@ func PodUpdates(objects, n int) []watch.Event {
 }
 
 // ServeList makes body the reply to the next list request.
-func (w *Wire) ServeList(body []byte) { w.lists <- body }
+func (w *Wire) ServeList(body []byte) { w.lists <- bytes.NewReader(body) }
 
-// ServeWatch makes body the reply to the next watch request.
-func (w *Wire) ServeWatch(body []byte) { w.watches <- body }
+// ServeWatch makes the bodies, end to end, the reply to the next watch request.
+func (w *Wire) ServeWatch(bodies ...[]byte) {
+	readers := make([]io.Reader, len(bodies))
+	for i, body := range bodies {
+		readers[i] = bytes.NewReader(body)
+	}
+	w.watches <- io.MultiReader(readers...)
+}
 
 // RoundTrip waits for the reply to a request.
 func (w *Wire) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -101,7 +107,7 @@ func (w *Wire) RoundTrip(request *http.Request) (*http.Response, error) {
 		return &http.Response{
 			StatusCode: http.StatusOK,
 			Header:     http.Header{"Content-Type": {w.format.MediaType}},
-			Body:       io.NopCloser(bytes.NewReader(body)),
+			Body:       io.NopCloser(body),
 		}, nil
 	case <-request.Context().Done():
 		return nil, request.Context().Err()
