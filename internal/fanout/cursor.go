@@ -4,7 +4,7 @@ package fanout
 // to replay on the way. Replays stay out of the log so that a blocked handler
 // does not hold those of other handlers.
 type cursor struct {
-	segment  *segment // nil while idle
+	segment  *segment // nil if the subscription coalesces or has ended
 	position uint64
 
 	replay     Snapshot // under way, and ahead of the log

@@ -16,7 +16,6 @@ import (
 // a callback, except that Stop waits for callbacks.
 type Hub struct {
 	// Start sets these under mu, before any worker exists.
-	epoch  time.Time
 	labels context.Context
 	worker func() // h.work, made once
 
@@ -33,16 +32,17 @@ type Hub struct {
 	log         log
 	all         roster
 	coalescing  roster // those of all that have a coalescer
-	idle, ready queue  // idle holds cursors only
+	idle, ready queue  // see queueOf
 	initialAdds int    // appended, and not yet counted in each initialLeft
 	synced      bool
+	clock       clock
 }
 
 // Start lets callbacks begin. Handlers run under the pprof labels of ctx.
 func (h *Hub) Start(ctx context.Context) {
 	h.mu.Lock()
 	defer h.unlockAndDispatch()
-	h.epoch, h.labels, h.worker = time.Now(), Labels(ctx), h.work
+	h.clock.epoch, h.labels, h.worker = time.Now(), Labels(ctx), h.work
 }
 
 // Subscribe adds a handler, which gets the objects of existing as initial adds
@@ -73,11 +73,9 @@ func (h *Hub) Subscribe(config Config, existing Snapshot) *Subscription {
 	if config.Coalesce {
 		h.coalescing.add(s, placeInCoalescing)
 	} else {
-		h.idle.push(s)
+		h.log.attach(&s.cursor)
 	}
-	if s.initialLeft > 0 {
-		h.wake(s)
-	}
+	h.requeue(s, nil)
 	s.initialLeft -= h.initialAdds // which it will be charged, but not get
 	s.historySynced = h.synced
 	s.checkSynced()
@@ -147,10 +145,12 @@ func (h *Hub) append(key string, e Event) {
 			h.chargeInitialAdds()
 		}
 	}
-	for h.idle.head != nil {
-		h.wake(h.idle.head)
+	if h.idle.len > 0 {
+		h.noteArrival()
+		h.ready.join(h.idle)
+		h.idle = queue{}
 	}
-	if h.log.readers > 0 {
+	if h.cursors() > 0 {
 		h.log.append(e)
 	}
 	if len(h.coalescing) > 0 {
@@ -163,15 +163,12 @@ func (h *Hub) coalesce(key string, e Event) {
 		if e.Kind == SameObject && !s.wantsSync {
 			continue
 		}
+		was := h.queueOf(s)
 		if s.coalescer.add(key, e) {
 			s.initialLeft--
 			s.checkSynced()
 		}
-		if s.coalescer.queue.Len() > 0 {
-			h.wake(s)
-		} else {
-			s.dequeue()
-		}
+		h.requeue(s, was)
 	}
 }
 
@@ -186,8 +183,9 @@ func (h *Hub) Resync(objects Snapshot) {
 	defer h.unlockAndDispatch()
 	for _, s := range h.all {
 		if s.wantsSync && s.coalescer == nil && !s.cursor.resyncing() {
-			h.wake(s)
+			was := h.queueOf(s)
 			s.cursor.resync, s.cursor.resyncAt = objects, h.log.end
+			h.requeue(s, was)
 		}
 	}
 	if len(h.coalescing) == 0 {
@@ -228,18 +226,6 @@ func (h *Hub) Stop() {
 	h.mu.Unlock()
 	runAll(hooks)
 	h.workers.Wait()
-}
-
-// wake makes s ready, unless it is ready or in a turn.
-func (h *Hub) wake(s *Subscription) {
-	if s.inTurn || s.queue == &h.ready {
-		return
-	}
-	if s.coalescer == nil {
-		s.dequeue()
-		h.log.attach(&s.cursor)
-	}
-	h.ready.push(s)
 }
 
 // unlockAndDispatch releases mu and starts a worker if the ready queue has none to rely on.

@@ -15,9 +15,8 @@ type segment struct {
 
 // A log numbers events from zero. It keeps only its tail.
 type log struct {
-	tail    *segment
-	end     uint64 // the next position
-	readers int    // attached cursors
+	tail *segment // nil until a cursor is attached
+	end  uint64   // the next position
 	// tailOnLoan is set when a turn may still read the tail although its cursor is gone.
 	tailOnLoan bool
 
@@ -26,7 +25,9 @@ type log struct {
 }
 
 func (l *log) append(e Event) {
-	if t := l.tail; len(t.events) == cap(t.events) {
+	if t := l.tail; t.events == nil {
+		t.events, l.tailOnLoan = make([]Event, 0, firstSegmentLen), false
+	} else if len(t.events) == cap(t.events) {
 		t.next = &segment{base: l.end, events: make([]Event, 0, min(4*cap(t.events), maxSegmentLen))}
 		l.tail, l.tailOnLoan = t.next, false
 	}
@@ -42,22 +43,17 @@ func (l *log) append(e Event) {
 // attach puts c at the end.
 func (l *log) attach(c *cursor) {
 	if l.tail == nil {
-		l.tail = &segment{base: l.end, events: make([]Event, 0, firstSegmentLen)}
+		l.tail = new(segment)
 	}
 	c.segment, c.position = l.tail, l.end
-	l.readers++
 }
 
-// detach takes c out. When the last cursor goes, so do the delivered events.
-func (l *log) detach(c *cursor) {
-	c.segment = nil
-	if l.readers--; l.readers > 0 {
-		return
+// trim drops the tail's events. Every cursor must be at the end, and out of its turn.
+func (l *log) trim() {
+	t := l.tail
+	if l.tailOnLoan || cap(t.events) > 4*firstSegmentLen {
+		t.events, l.tailOnLoan = nil, false
 	}
-	if t := l.tail; l.tailOnLoan || cap(t.events) > 4*firstSegmentLen {
-		l.tail, l.tailOnLoan = nil, false
-	} else {
-		clear(t.events)
-		t.base, t.events = l.end, t.events[:0]
-	}
+	clear(t.events)
+	t.base, t.events = l.end, t.events[:0]
 }

@@ -2,29 +2,28 @@ package fanout
 
 // A queue is a first-in, first-out list of subscriptions that allocates
 // nothing. A subscription is in at most one.
-type queue struct{ head, tail *Subscription }
-
-type queueLinks struct {
-	queue      *queue
-	prev, next *Subscription
+type queue struct {
+	head, tail *Subscription
+	len        int
 }
 
-func (q *queue) push(s *Subscription) {
-	s.queueLinks = queueLinks{queue: q, prev: q.tail}
-	if q.tail == nil {
-		q.head = s
+type queueLinks struct{ prev, next *Subscription }
+
+func (q *queue) push(s *Subscription) { q.join(queue{s, s, 1}) }
+
+// join puts the members of other, which is not empty and is given up, at the end of q.
+func (q *queue) join(other queue) {
+	if other.head.prev = q.tail; q.tail == nil {
+		q.head = other.head
 	} else {
-		q.tail.next = s
+		q.tail.next = other.head
 	}
-	q.tail = s
+	q.tail = other.tail
+	q.len += other.len
 }
 
-// dequeue takes s out of its queue, if it is in one.
-func (s *Subscription) dequeue() {
-	q := s.queue
-	if q == nil {
-		return
-	}
+// remove takes out s, which must be in q.
+func (q *queue) remove(s *Subscription) {
 	if s.prev == nil {
 		q.head = s.next
 	} else {
@@ -36,4 +35,5 @@ func (s *Subscription) dequeue() {
 		s.next.prev = s.prev
 	}
 	s.queueLinks = queueLinks{}
+	q.len--
 }

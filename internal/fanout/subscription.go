@@ -37,7 +37,7 @@ type Subscription struct {
 	wantsSync                     bool // for events appended now
 	historySynced                 bool
 	stride                        int           // the most callbacks in the next turn
-	turnBegan                     time.Duration // since hub.epoch
+	turnBegan                     time.Duration // on hub.clock
 	initialLeft                   int           // may be negative until historySynced
 	cursor                        cursor
 	coalescer                     *coalescer
@@ -137,7 +137,7 @@ func (s *Subscription) Progress() (backlog int, busy time.Duration) {
 	s.hub.mu.Lock()
 	defer s.hub.mu.Unlock()
 	if s.inTurn {
-		busy = time.Since(s.hub.epoch) - s.turnBegan
+		busy = time.Since(s.hub.clock.epoch) - s.turnBegan
 	}
 	return s.backlog(), busy
 }
@@ -167,14 +167,15 @@ func (s *Subscription) end() (hooks []func()) {
 		return nil
 	}
 	h := s.hub
-	s.dequeue()
+	if q := h.queueOf(s); q != nil {
+		q.remove(s)
+	}
 	h.all.remove(s, placeInAll)
 	if s.coalescer != nil {
 		h.coalescing.remove(s, placeInCoalescing)
-	}
-	if s.cursor.segment != nil {
+	} else {
 		h.log.tailOnLoan = h.log.tailOnLoan || s.inTurn
-		h.log.detach(&s.cursor)
+		h.trimIfIdle()
 	}
 	closeIfMade(s.pauseEnded)
 	if !s.inTurn {

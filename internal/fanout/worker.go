@@ -27,33 +27,32 @@ func (h *Hub) work() {
 			// The handler called runtime.Goexit, or its panic is ending the process.
 			s.Cancel()
 			h.mu.Lock()
-			h.endTurn(&b, 0)
+			h.endTurn(&b)
 			h.mu.Unlock()
 		}
 		h.workers.Done()
 	}()
-	began := time.Since(h.epoch)
-	now := began
 	h.mu.Lock()
+	h.clock.read()
+	began := h.clock.now
 	for {
 		othersSeek := h.seeking.Add(-1) > 0
-		if h.ready.head == nil || othersSeek && now-began > shift {
+		if h.ready.head == nil || othersSeek && h.clock.now-began > shift {
 			h.mu.Unlock()
 			return
 		}
-		h.beginTurn(&b, h.ready.head, now)
+		h.beginTurn(&b, h.ready.head)
 		h.unlockAndDispatch()
 		pprof.SetGoroutineLabels(h.labels)
 		b.run()
 		h.seeking.Add(1)
-		now = time.Since(h.epoch)
 		h.mu.Lock()
-		h.endTurn(&b, now)
+		h.endTurn(&b)
 	}
 }
 
-func (h *Hub) beginTurn(b *batch, s *Subscription, now time.Duration) {
-	s.dequeue()
+func (h *Hub) beginTurn(b *batch, s *Subscription) {
+	h.ready.remove(s)
 	b.subscription, b.handler, b.logger, b.pauseEnded = s, s.config.Handler, s.config.Logger, s.pauseEnded
 	limit := s.stride
 	if waiting := s.backlog() - 1; waiting > tracedBacklog && klog.V(2).Enabled() {
@@ -64,10 +63,10 @@ func (h *Hub) beginTurn(b *batch, s *Subscription, now time.Duration) {
 	} else {
 		s.cursor.fill(b, &h.log, limit)
 	}
-	s.inTurn, s.turnBegan = true, now
+	s.inTurn, s.turnBegan = true, h.clock.dateTurn()
 }
 
-func (h *Hub) endTurn(b *batch, now time.Duration) {
+func (h *Hub) endTurn(b *batch) {
 	s := b.subscription
 	done := b.started
 	if done > 1 {
@@ -88,22 +87,22 @@ func (h *Hub) endTurn(b *batch, now time.Duration) {
 	} else if paused {
 		s.pauseEnded = nil
 	}
-	if s.pauseEnded != nil || now-s.turnBegan >= briefTurn {
+	if s.coalescer == nil {
+		s.cursor.advance(done)
+	}
+	q := h.queueOf(s)
+	if q == &h.ready {
+		h.clock.read()
+	}
+	if s.pauseEnded != nil || h.clock.now-s.turnBegan >= briefTurn {
 		s.stride = 1
-	} else if done == s.stride {
+	} else if q == &h.ready && done == s.stride {
 		s.stride = min(4*s.stride, maxSegmentLen)
 	}
-
-	if s.coalescer != nil {
-		if s.coalescer.queue.Len() > 0 {
-			h.ready.push(s)
-		}
-		return
+	if q != nil {
+		q.push(s)
 	}
-	if s.cursor.advance(done); s.cursor.hasWork(&h.log) {
-		h.ready.push(s)
-	} else {
-		h.log.detach(&s.cursor)
-		h.idle.push(s)
+	if q == &h.idle {
+		h.trimIfIdle()
 	}
 }
