@@ -18,7 +18,7 @@
 //   - While any subscription is ready, some worker is on its way to the lock and
 //     outside any callback. A blocked handler therefore delays no other.
 //   - No callback, and no hook, runs under the lock.
-//   - An idle or ended subscription holds no part of the log. A turn holds at
-//     most its own batch.
+//   - An idle subscription is at the end of the tail, which is emptied when all
+//     are. An ended one holds no part of the log, and a turn at most its own batch.
 //   - A coalescing subscription has a queue by key in place of a cursor.
 package fanout
