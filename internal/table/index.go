@@ -7,9 +7,9 @@ import (
 
 // An index maps values to the slots that have them, and slots back to values.
 type index struct {
-	ids     finder   // value → bucket number
-	buckets []bucket // by number
-	vacant  []uint32 // numbers of buckets that are not in use
+	ids     finder[noKey] // value → bucket number
+	buckets []bucket      // by number
+	vacant  []uint32      // numbers of buckets that are not in use
 
 	// By slot: where the slot is listed. A slot with one value has it in only.
 	// A slot with more has them in several, sorted by bucket. several is no
@@ -65,7 +65,12 @@ func (b *bucket) len() int {
 }
 
 func (x *index) find(hash uint32, value string) (uint32, bool) {
-	return x.ids.find(hash, func(id uint32) bool { return x.buckets[id].value == value })
+	for id := range x.ids.candidates(hash) {
+		if x.buckets[id].value == value {
+			return id, true
+		}
+	}
+	return 0, false
 }
 
 // lookup returns nil if no slot has the value.
@@ -158,7 +163,7 @@ func (x *index) join(slot uint32, value string) seat {
 		x.buckets = append(x.buckets, bucket{})
 	}
 	x.buckets[id] = bucket{value: value, size: 1, first: slot}
-	x.ids.insert(hash, id)
+	x.ids.insert(hash, id, noKey{})
 	return seat{id, 0}
 }
 
@@ -216,11 +221,11 @@ func (x *index) compact() {
 	}
 	kept := make([]bucket, 0, x.ids.used)
 	renumbered := make([]uint32, len(x.buckets))
-	x.ids = finder{}
+	x.ids = finder[noKey]{}
 	for id, b := range x.buckets {
 		if b.size > 0 {
 			renumbered[id] = uint32(len(kept))
-			x.ids.insert(hashOf(b.value), renumbered[id])
+			x.ids.insert(hashOf(b.value), renumbered[id], noKey{})
 			kept = append(kept, b)
 		}
 	}

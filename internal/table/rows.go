@@ -5,7 +5,7 @@ import "iter"
 // Rows is a set of objects by key, with no indexes and no lock. The zero value
 // is empty. Objects keep the order of their first Put until one is deleted.
 type Rows struct {
-	slots   finder
+	slots   finder[string]
 	keys    vector[string]
 	objects vector[any]
 }
@@ -18,10 +18,7 @@ func (r *Rows) Reserve(n int) { r.slots.reserve(r.Len() + n) }
 
 // Get returns the object with this key.
 func (r *Rows) Get(key string) (obj any, exists bool) {
-	slot, exists := r.find(hashOf(key), key)
-	if exists {
-		obj = r.objects.at(slot)
-	}
+	_, obj, exists = r.find(hashOf(key), key)
 	return obj, exists
 }
 
@@ -30,8 +27,14 @@ func (r *Rows) At(i int) (key string, obj any) {
 	return r.keys.at(uint32(i)), r.objects.at(uint32(i))
 }
 
-func (r *Rows) find(hash uint32, key string) (uint32, bool) {
-	return r.slots.find(hash, func(slot uint32) bool { return r.keys.at(slot) == key })
+func (r *Rows) find(hash uint32, key string) (uint32, any, bool) {
+	for slot, candidate := range r.slots.candidates(hash) {
+		// The object is read before the key is compared, so that the cache misses overlap.
+		if obj := r.objects.at(slot); candidate == key {
+			return slot, obj, true
+		}
+	}
+	return 0, nil, false
 }
 
 // Put stores obj and returns the object that it replaces.
@@ -42,13 +45,12 @@ func (r *Rows) Put(key string, obj any) (old any, existed bool) {
 
 func (r *Rows) put(key string, obj any) (slot uint32, old any, existed bool) {
 	hash := hashOf(key)
-	if slot, existed = r.find(hash, key); existed {
-		old = r.objects.at(slot)
+	if slot, old, existed = r.find(hash, key); existed {
 		r.objects.set(slot, obj)
 		return slot, old, true
 	}
 	slot = uint32(r.Len())
-	r.slots.insert(hash, slot)
+	r.slots.insert(hash, slot, key)
 	r.keys.push(key)
 	r.objects.push(obj)
 	return slot, nil, false
@@ -59,14 +61,17 @@ func (r *Rows) Delete(key string) { r.delete(key) }
 
 // delete returns the slot that key had, which the last object now has.
 func (r *Rows) delete(key string) (slot uint32, old any, existed bool) {
-	hash := hashOf(key)
-	if slot, existed = r.find(hash, key); !existed {
+	if r.Len() == 0 {
 		return 0, nil, false
 	}
-	old = r.objects.at(slot)
+	last := uint32(r.Len() - 1)
+	hash, lastHash := hashOf(key), hashOf(r.keys.at(last)) // early, so that the cache misses overlap
+	if slot, old, existed = r.find(hash, key); !existed {
+		return 0, nil, false
+	}
 	r.slots.remove(hash, slot)
-	if last := uint32(r.Len() - 1); last != slot {
-		r.slots.renumber(hashOf(r.keys.at(last)), last, slot)
+	if last != slot {
+		r.slots.renumber(lastHash, last, slot)
 	}
 	r.keys.swapRemove(slot)
 	r.objects.swapRemove(slot)
