@@ -2,6 +2,7 @@
 # Runs gofmt and golangci-lint on all Go code, for every release and interface set.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+source hack/env.sh
 
 version=2.15.0
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/reinform-test/lint
@@ -26,8 +27,8 @@ done
 (cd test && lint ./...)
 
 # This example is a module of its own, and compiles only once it is swapped.
-# The folder is the one in which its test builds it, so the two share Go's build cache.
-example=${XDG_CACHE_HOME:-$HOME/.cache}/reinform-test/example-controllerruntime
+# The folder is the same each time, because golangci-lint's cache goes by folder.
+example=${XDG_CACHE_HOME:-$HOME/.cache}/reinform-test/lint/example
 GOBIN=$tools go install ./hack/reinform
 rm -rf "$example"
 cp -R test/examples/controllerruntime "$example"

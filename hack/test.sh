@@ -2,6 +2,7 @@
 # Runs all the tests, or the stages that are named.
 set -uo pipefail
 cd "$(dirname "$0")/.."
+source hack/env.sh
 
 # The two lanes run side by side: the first mostly computes, and the second mostly waits.
 computing=(unit behaviour differential releases api swap bench)

@@ -12,6 +12,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"example.com/reinform/cache"
 	"example.com/reinform/test/internal/kubeserver"
 	"example.com/reinform/test/internal/swapped"
 )
@@ -35,12 +36,10 @@ func TestSuites(t *testing.T) {
 		}
 	}
 	m.Go("list", "-mod=mod", "-deps", "-test", "./...") // requires what the extracted tests import
-	upstreamDir := dirOf(m, "-m", clientGo)
 	if !*onUpstream {
 		// controller-runtime has an informer of its own, which the scan does not see: nothing here imports it.
 		m.Swap("-interfaces", "upstream")
 	}
-	composedDir := dirOf(m, "-m", clientGo)
 
 	for _, s := range suites {
 		t.Run(s.name(), func(t *testing.T) {
@@ -50,7 +49,7 @@ func TestSuites(t *testing.T) {
 			}
 			binary, workDir := s.build(t, m)
 			if !*onUpstream {
-				checkSwapped(t, binary, composedDir, upstreamDir)
+				checkSwapped(t, m, s.target(), binary)
 			}
 			t.Parallel()
 			s.check(t, s.run(t, binary, workDir, env))
@@ -84,6 +83,14 @@ func (s suite) path() string { return s.module + "/" + s.dir }
 
 func (s suite) replaced() bool { return s.total > 0 }
 
+// target is the package whose tests are built.
+func (s suite) target() string {
+	if s.replaced() {
+		return "./" + s.name()
+	}
+	return s.path()
+}
+
 // name has no slash, so that -run can select it.
 func (s suite) name() string {
 	project := path.Base(s.module)
@@ -106,11 +113,10 @@ func (s suite) extractInto(t *testing.T, m *swapped.Module) {
 // build returns the suite's test binary, and the folder to run it in. The test runs the binary
 // itself, so no cached result can stand in for a run.
 func (s suite) build(t *testing.T, m *swapped.Module) (binary, workDir string) {
-	target := s.path()
+	target := s.target()
 	binary = filepath.Join(m.Dir+"-bin", s.name()) // outlives the module, so it is linked only when stale
 	args := []string{"test", "-c", "-vet=off", "-ldflags=-s -w", "-o", binary}
 	if s.replaced() {
-		target = "./" + s.name()
 		args = append(args, "-race")
 	}
 	if out, err := m.Command("go", append(args, target)...).CombinedOutput(); err != nil {
@@ -123,17 +129,18 @@ func dirOf(m *swapped.Module, args ...string) string {
 	return strings.TrimSpace(m.Go(append([]string{"list", "-f={{.Dir}}"}, args...)...))
 }
 
-// checkSwapped reads the source paths in the very binary that is about to run.
-func checkSwapped(t *testing.T, binary, composedDir, upstreamDir string) {
+// checkSwapped asks where the suite's sources come from, and reads the very binary that is about to run.
+func checkSwapped(t *testing.T, m *swapped.Module, target, binary string) {
+	composed := dirOf(m, "-m", clientGo)
+	if !strings.HasPrefix(composed, m.Dir) || !strings.Contains(dirOf(m, "-deps", "-test", target), composed) {
+		t.Fatalf("the swap did not take effect: the tests of %s use no composed client-go", target)
+	}
 	content, err := os.ReadFile(binary)
 	if err != nil {
 		t.Fatal(err)
 	}
-	holds := func(dir string) bool { return bytes.Contains(content, []byte(filepath.ToSlash(dir)+"/")) }
-	if holds(upstreamDir) {
-		t.Fatalf("the swap did not take effect: %s holds code from %s", binary, upstreamDir)
-	}
-	if !holds(composedDir) {
-		t.Fatalf("the swap did not take effect: %s holds no code from %s", binary, composedDir)
+	// Ours makes the profile when it is initialised, so no linker drops that name.
+	if bytes.Contains(content, []byte(clientGo+"/tools/cache.init")) && !bytes.Contains(content, []byte(cache.HandlerProfileName)) {
+		t.Fatalf("the swap did not take effect: %s holds upstream's tools/cache", binary)
 	}
 }

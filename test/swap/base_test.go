@@ -54,7 +54,7 @@ func TestPublishedForks(t *testing.T) {
 
 	u = u.with("GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_COUNT=1",
 		"GIT_CONFIG_KEY_0=url.file://"+filepath.ToSlash(u.Dir)+"/.insteadOf", "GIT_CONFIG_VALUE_0=https://"+host+"/",
-		"GIT_ALLOW_PROTOCOL=file:https", "GOPRIVATE="+host, "GOSUMDB=off", "GOFLAGS=-modcacherw -buildvcs=false",
+		"GIT_ALLOW_PROTOCOL=file:https", "GOPRIVATE="+host, "GOSUMDB=off", "GOFLAGS=-modcacherw -buildvcs=false "+u.goEnv("GOFLAGS"),
 		"GOPROXY=file://"+filepath.ToSlash(u.goEnv("GOMODCACHE"))+"/cache/download", "GOMODCACHE="+u.Path("modcache"))
 	// The build cache indexes a module version once, but ours differs from run to run.
 	u = u.with("GODEBUG=goindex=0")

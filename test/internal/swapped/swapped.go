@@ -1,8 +1,8 @@
 // Package swapped prepares Go modules for tests and swaps them with the real
 // tool, built from this checkout.
 //
-// A module lives in a folder that is the same from run to run, because Go's
-// build cache is keyed by folder and a client-go takes minutes to compile:
+// A module lives in a folder that is the same from run to run, because without
+// -trimpath Go's build cache is keyed by folder, and a client-go takes minutes to compile:
 //
 //	m := swapped.New(t, "my-test")
 //	m.Write(map[string]string{"go.mod": swapped.GoMod("v0.37.4"), "main.go": source})
