@@ -58,8 +58,9 @@ type HandlerStatus struct {
 	Name string
 	// Backlog is the number of callbacks that have not begun.
 	Backlog int
-	// InCallback is for how long the present callback has run, or zero. For a
-	// handler that was quick until now, it may include the callbacks just before.
+	// InCallback is for how long the present callback has run, or zero. It may
+	// include the wait for a processor and, for a handler that was quick until
+	// now, the callbacks just before.
 	InCallback time.Duration
 	// RegisteredAt is the file:line of the call that added the handler.
 	RegisteredAt string

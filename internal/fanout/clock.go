@@ -6,8 +6,8 @@ const turnsPerReading = 16
 
 // A clock keeps its last reading, since a new one costs as much as the rest of a
 // quick turn. It is read when the ready queue stops being empty, when a worker
-// starts, after a turn that leaves work, and once in turnsPerReading turns. So a
-// turn may be dated early, but by no more than the ready queue has had members.
+// starts, after a turn that leaves work or finds that queue empty, and once in
+// turnsPerReading turns. So it lags only while subscriptions wait for a worker.
 type clock struct {
 	epoch time.Time
 	now   time.Duration // since epoch

@@ -48,3 +48,24 @@ func TestATurnIsNotDatedByAnOldReading(t *testing.T) {
 		})
 	}
 }
+
+func TestAHandlerThatTurnsSlowIsTimedByCallback(t *testing.T) {
+	inHub(t, func(t *testing.T, h *Hub) {
+		s := h.Subscribe(Config{Handler: onAdd(func(obj any) { time.Sleep(obj.(time.Duration)) })}, nil)
+		send := func(n int, each time.Duration) {
+			for range n {
+				h.Hold("", Event{Object: each})
+			}
+			h.Flush()
+			synctest.Wait()
+		}
+		send(1000, 0)
+		send(1, time.Second) // it catches up, and nothing else reads the clock
+		time.Sleep(time.Minute)
+		send(10, time.Second)
+		time.Sleep(5500 * time.Millisecond)
+		if _, busy := s.Progress(); busy != 500*time.Millisecond {
+			t.Errorf("half a second into a callback, it has run for %v", busy)
+		}
+	})
+}

@@ -91,7 +91,7 @@ func (h *Hub) endTurn(b *batch) {
 		s.cursor.advance(done)
 	}
 	q := h.queueOf(s)
-	if q == &h.ready {
+	if q == &h.ready || h.ready.len == 0 {
 		h.clock.read()
 	}
 	if s.pauseEnded != nil || h.clock.now-s.turnBegan >= briefTurn {
