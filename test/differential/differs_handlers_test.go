@@ -13,6 +13,9 @@ import (
 	"weak"
 
 	corev1 "k8s.io/api/core/v1"
+	upstreamcache "k8s.io/client-go/tools/cache"
+
+	ourcache "example.com/reinform/cache"
 )
 
 // A resync says nothing new, and one for every period that a handler is stuck takes memory without bound.
@@ -75,6 +78,24 @@ func TestDiffersRemovalEndsPauseAfterPanic(t *testing.T) {
 		}
 		pass(time.Minute)
 		return fmt.Sprint("calls: ", calls.Load())
+	})
+}
+
+// Upstream crashes while it looks for the handler's name. It accepts every other nil handler.
+func TestDiffersNilHandlerFuncsAreAccepted(t *testing.T) {
+	onBoth(t, outcomes{upstream: "panic", ours: "error: <nil>"}, func(s *scene) (outcome string) {
+		defer func() {
+			if recover() != nil {
+				outcome = "panic"
+			}
+		}()
+		var err error
+		if s.Ours() {
+			_, err = ourcache.NewSharedInformer(nil, nil, 0).AddEventHandler((*ourcache.ResourceEventHandlerFuncs)(nil))
+		} else {
+			_, err = upstreamcache.NewSharedInformer(nil, nil, 0).AddEventHandler((*upstreamcache.ResourceEventHandlerFuncs)(nil))
+		}
+		return fmt.Sprint("error: ", err)
 	})
 }
 
