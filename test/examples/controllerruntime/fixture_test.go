@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"sync"
@@ -12,11 +13,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/util/connrotation"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -48,10 +49,11 @@ func start(t *testing.T, newSource sourceFunc) *fixture {
 	config, err := clientcmd.BuildConfigFromFlags("", *testServer)
 	f.must(err)
 	config.QPS = -1
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		t.Cleanup(func() { utilnet.CloseIdleConnectionsFor(next) })
-		return recorder{f, next}
-	})
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return recorder{f, next} })
+	// Closing idle connections would miss one whose cancelled watch has not yet unwound.
+	dialer := connrotation.NewDialer(new(net.Dialer).DialContext)
+	config.Dial = dialer.DialContext
+	t.Cleanup(dialer.CloseAll)
 	mgr, err := newManager(config, manager.Options{MapperProvider: widgetMapper, Controller: ctrlconfig.Controller{SkipNameValidation: new(true)}})
 	f.must(err)
 	f.must(addSupervisor(mgr, func(informers cache.Cache, namespace string) source.Source {
