@@ -38,7 +38,7 @@ func BenchmarkServer(b *testing.B) {
 	behind := cache.ToListWatcherWithWatchListSemantics(&cache.ListWatch{
 		ListFunc:             func(metav1.ListOptions) (runtime.Object, error) { return empty, nil },
 		WatchFuncWithContext: widgets.Watch,
-	}, listsOnly{})
+	}, canStream(false))
 	catchUp := func(meter *measure.Meter, source cache.ListerWatcher, handlers int) {
 		informer := cache.NewSharedIndexInformer(source, &unstructured.Unstructured{}, 0, byNamespace())
 		var finish func()

@@ -90,6 +90,8 @@ var sections = []section{
 		{"Protobuf: CPU per update, 1,000 handlers", "ProtobufUpdate/handlers=1000", cpu, times(20)},
 		{"Protobuf: CPU per pod of a first list", "ProtobufList", cpu, noWorse},
 		{"Protobuf: CPU per unchanged pod of a relist", "ProtobufList", "relist-cpu-ns", noWorse},
+		{"Protobuf: CPU per pod of a first stream", "ProtobufStream", cpu, noWorse},
+		{"Protobuf: CPU per unchanged pod of a streamed relist", "ProtobufStream", "relist-cpu-ns", noWorse},
 		{"JSON: CPU per update, 1 handler", "JSONUpdate/handlers=1", cpu, noWorse},
 		{"JSON: CPU per update, 100 handlers", "JSONUpdate/handlers=100", cpu, noWorse},
 	}},

@@ -58,6 +58,16 @@ func (w *Wire) EncodeList(n int) ([]byte, error) {
 	return w.encode(list)
 }
 
+// EncodeStream returns the initial events of a streaming list of the same pods.
+func (w *Wire) EncodeStream(n int) ([]byte, error) {
+	var events []watch.Event
+	for i := range n {
+		events = append(events, watch.Event{Type: watch.Added, Object: pod(i, 1)})
+	}
+	end := metav1.ObjectMeta{ResourceVersion: "1", Annotations: map[string]string{metav1.InitialEventsAnnotationKey: "true"}}
+	return w.EncodeWatch(append(events, watch.Event{Type: watch.Bookmark, Object: &corev1.Pod{ObjectMeta: end}})...)
+}
+
 // EncodeWatch returns the body of a watch that holds the events.
 func (w *Wire) EncodeWatch(events ...watch.Event) ([]byte, error) {
 	var body bytes.Buffer
