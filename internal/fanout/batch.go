@@ -89,16 +89,26 @@ func (b *batch) deliver(e *Event) {
 }
 
 func (b *batch) runEvents() {
-	s, handler := b.subscription, b.handler
-	for i := range b.events {
-		if !b.begin(s, i) {
-			return
-		}
-		if e := &b.events[i]; e.Kind == Update {
-			handler.OnUpdate(e.Old, e.Object)
-		} else if b.syncing || !e.Kind.onlyIfSyncing() {
+	for i := 0; i < len(b.events) && b.begin(b.subscription, i); i = b.started {
+		if e := &b.events[i]; b.syncing || !e.Kind.onlyIfSyncing() {
 			b.deliver(e)
 		}
+		if i >= exactProgress {
+			b.runUpdates(b.events[:min(len(b.events), b.started|(progressStep-1))])
+		}
+	}
+}
+
+// runUpdates goes on through events for as long as they are plain updates, none
+// of which begin would publish. With many handlers, most time is spent here.
+func (b *batch) runUpdates(events []Event) {
+	for b.started < len(events) {
+		e := &events[b.started]
+		if e.Kind != Update || b.subscription.ended.Load() {
+			return
+		}
+		b.started++
+		b.handler.OnUpdate(e.Old, e.Object)
 	}
 }
 
