@@ -85,8 +85,8 @@ func (p plan) rowsOf(bench string) []row {
 func (p plan) effort(bench string) (runs int, benchtime string) {
 	timed := slices.ContainsFunc(p.rowsOf(bench), func(r row) bool { return kindOf(r.metric).timed() })
 	switch {
-	case p.short || !timed || bench == serverBench:
-		return 1, "1x"
+	case p.short || !timed || bench == serverBench: // These take long, and counts vary little.
+		return min(p.count, 3), "1x"
 	case p.growth: // A second round would find the first one's goroutines ready for reuse.
 		return p.count, "1x"
 	}
