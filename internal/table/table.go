@@ -29,7 +29,7 @@ type Table struct {
 	version  string
 }
 
-// noRows is never written.
+// noRows stays empty.
 var noRows Rows
 
 func (t *Table) contents() *Rows {

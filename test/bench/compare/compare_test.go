@@ -85,22 +85,21 @@ func TestShortFormKeepsEveryCount(t *testing.T) {
 }
 
 func TestInterleaveAlternatesAndGoesOnAfterAFailure(t *testing.T) {
-	p := must(newPlan(options{count: 2, rows: "^(Update/handlers=1|IdleHandler)$"}))
+	p := must(newPlan(options{count: 4, rows: "^(Update/handlers=1|IdleHandler)$"}))
 	var calls []string
 	raw, err := interleave(t.Context(), p, io.Discard, func(impl implementation, flags []string) (string, error) {
 		calls = append(calls, impl.name+" "+strings.TrimPrefix(flags[1], "-test.bench="))
 		if len(calls) == 2 {
 			return "", errors.New("lost an event")
 		}
-		return fmt.Sprint(len(calls)), nil
+		return fmt.Sprint(len(calls), " "), nil
 	})
 	wantError(t, err, "BenchmarkUpdate/handlers=1 on reinform: lost an event")
-	want := []string{
-		"upstream ^BenchmarkUpdate$/^handlers=1$", "reinform ^BenchmarkUpdate$/^handlers=1$",
-		"upstream ^BenchmarkIdleHandler$", "reinform ^BenchmarkIdleHandler$",
-		"reinform ^BenchmarkUpdate$/^handlers=1$", "upstream ^BenchmarkUpdate$/^handlers=1$",
-	}
-	if !slices.Equal(calls, want) || raw[upstream] != "136" || raw[ours] != "45" {
+	const timed, counted = " ^BenchmarkUpdate$/^handlers=1$", " ^BenchmarkIdleHandler$"
+	odd := []string{"upstream" + timed, "reinform" + timed, "upstream" + counted, "reinform" + counted}
+	even := []string{"reinform" + timed, "upstream" + timed, "reinform" + counted, "upstream" + counted}
+	want := slices.Concat(odd, even, odd, even[:2]) // a count is taken three times at most
+	if !slices.Equal(calls, want) || raw[upstream] != "1 3 6 8 9 11 14 " || raw[ours] != "4 5 7 10 12 13 " {
 		t.Errorf("calls %q, output %v", calls, raw)
 	}
 }
