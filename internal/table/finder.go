@@ -9,45 +9,46 @@ var seed = maphash.MakeSeed()
 
 func hashOf(s string) uint32 { return uint32(maphash.String(seed, s)) }
 
-// A finder is a hash table from strings to numbers that are handed out from zero
-// up. Unlike a Go map it does not hold the strings, which its owner has anyway,
-// and it shrinks. It probes linearly and is at most three quarters full.
+// A finder is a hash table from strings to small numbers. Unlike a Go map it
+// shrinks. It probes linearly and is between one eighth and three quarters full.
 //
-// A cell is zero, or has a number plus one in the bits of mask and the rest of
-// its hash above them. So small a table mostly stays in the processor's cache.
-type finder struct {
-	cells  []uint32 // the length is zero or a power of two
-	hashes []uint32 // by number
+// Its owner has the strings anyway. A finder[string] holds them too, which saves
+// a lookup one cache miss of three. A finder[noKey] takes a third of the memory.
+type finder[K string | noKey] struct {
+	cells []cell[K] // the length is zero or a power of two
+	used  int
+}
+
+type noKey struct{}
+
+type cell[K string | noKey] struct {
+	key  K
+	hash uint32
+	ref  uint32 // the number plus one; zero marks a free cell
 }
 
 const minCells = 8
 
-func (f *finder) mask() uint32 { return uint32(len(f.cells) - 1) }
-
-// candidates yields the numbers that may have this hash.
-func (f *finder) candidates(hash uint32) iter.Seq[uint32] {
-	return func(yield func(uint32) bool) {
-		cells, mask := f.cells, f.mask()
-		for i := hash & mask; len(cells) > 0 && cells[i] != 0; i = (i + 1) & mask {
-			if c := cells[i]; c^hash <= mask && !yield(c&mask-1) {
+// candidates yields the numbers that have this hash, with their keys.
+func (f *finder[K]) candidates(hash uint32) iter.Seq2[uint32, K] {
+	return func(yield func(uint32, K) bool) {
+		mask := uint32(len(f.cells) - 1)
+		for i := hash & mask; f.used > 0 && f.cells[i].ref != 0; i = (i + 1) & mask {
+			if c := &f.cells[i]; c.hash == hash && !yield(c.ref-1, c.key) {
 				return
 			}
 		}
 	}
 }
 
-// insert adds a number that was removed, or else the next one.
-func (f *finder) insert(hash, id uint32) {
-	if int(id) == len(f.hashes) {
-		f.reserve(len(f.hashes) + 1)
-		f.hashes = append(f.hashes, 0)
-	}
-	f.hashes[id] = hash
-	f.place(id)
+func (f *finder[K]) insert(hash, id uint32, key K) {
+	f.reserve(f.used + 1)
+	f.place(cell[K]{key, hash, id + 1})
+	f.used++
 }
 
 // reserve makes room for n numbers in all.
-func (f *finder) reserve(n int) {
+func (f *finder[K]) reserve(n int) {
 	if 4*n <= 3*len(f.cells) {
 		return
 	}
@@ -58,55 +59,49 @@ func (f *finder) reserve(n int) {
 	f.resize(size)
 }
 
-func (f *finder) place(id uint32) {
-	hash, mask := f.hashes[id], f.mask()
-	i := hash & mask
-	for f.cells[i] != 0 {
+func (f *finder[K]) place(c cell[K]) {
+	mask := uint32(len(f.cells) - 1)
+	i := c.hash & mask
+	for f.cells[i].ref != 0 {
 		i = (i + 1) & mask
 	}
-	f.cells[i] = hash&^mask | (id + 1)
+	f.cells[i] = c
 }
 
-func (f *finder) resize(size int) {
-	old, mask := f.cells, f.mask()
-	f.cells = make([]uint32, size)
+func (f *finder[K]) resize(size int) {
+	old := f.cells
+	f.cells = make([]cell[K], size)
 	for _, c := range old {
-		if c != 0 {
-			f.place(c&mask - 1)
+		if c.ref != 0 {
+			f.place(c)
 		}
 	}
 }
 
 // locate returns the position of a number that is present.
-func (f *finder) locate(id uint32) uint32 {
-	mask := f.mask()
-	i := f.hashes[id] & mask
-	for f.cells[i]&mask != id+1 {
+func (f *finder[K]) locate(hash, id uint32) uint32 {
+	mask := uint32(len(f.cells) - 1)
+	i := hash & mask
+	for f.cells[i].ref != id+1 {
 		i = (i + 1) & mask
 	}
 	return i
 }
 
+func (f *finder[K]) renumber(hash, from, to uint32) { f.cells[f.locate(hash, from)].ref = to + 1 }
+
 // remove closes the gap that it makes, so that probes need no tombstones.
-func (f *finder) remove(id uint32) {
-	mask, gap := f.mask(), f.locate(id)
-	for i := (gap + 1) & mask; f.cells[i] != 0; i = (i + 1) & mask {
-		if fromHome := (i - f.hashes[f.cells[i]&mask-1]) & mask; fromHome >= (i-gap)&mask {
+func (f *finder[K]) remove(hash, id uint32) {
+	mask := uint32(len(f.cells) - 1)
+	gap := f.locate(hash, id)
+	for i := (gap + 1) & mask; f.cells[i].ref != 0; i = (i + 1) & mask {
+		if fromHome := (i - f.cells[i].hash) & mask; fromHome >= (i-gap)&mask {
 			f.cells[gap], gap = f.cells[i], i
 		}
 	}
-	f.cells[gap] = 0
-}
-
-// swapRemove removes a number and gives it to the last one, which must be present.
-func (f *finder) swapRemove(id uint32) {
-	f.remove(id)
-	if last := uint32(len(f.hashes) - 1); last != id {
-		f.cells[f.locate(last)] -= last - id
-		f.hashes[id] = f.hashes[last]
-	}
-	f.hashes = dropLast(f.hashes)
-	if len(f.cells) > minCells && 8*len(f.hashes) < len(f.cells) {
-		f.resize(len(f.cells) / 2)
+	f.cells[gap] = cell[K]{}
+	f.used--
+	if len(f.cells) > minCells && 8*f.used < len(f.cells) {
+		f.resize(max(minCells, len(f.cells)/4))
 	}
 }

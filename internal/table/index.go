@@ -7,9 +7,9 @@ import (
 
 // An index maps values to the slots that have them, and slots back to values.
 type index struct {
-	ids     finder   // value → bucket number
-	buckets []bucket // by number
-	vacant  []uint32 // numbers of buckets that are not in use
+	ids     finder[noKey] // value → bucket number
+	buckets []bucket      // by number
+	vacant  []uint32      // numbers of buckets that are not in use
 
 	// By slot: where the slot is listed. A slot with one value has it in only.
 	// A slot with more has them in several, sorted by bucket. several is no
@@ -63,9 +63,6 @@ func (b *bucket) len() int {
 	}
 	return int(b.size)
 }
-
-// values returns the number of buckets in use.
-func (x *index) values() int { return len(x.buckets) - len(x.vacant) }
 
 func (x *index) find(hash uint32, value string) (uint32, bool) {
 	for id := range x.ids.candidates(hash) {
@@ -166,7 +163,7 @@ func (x *index) join(slot uint32, value string) seat {
 		x.buckets = append(x.buckets, bucket{})
 	}
 	x.buckets[id] = bucket{value: value, size: 1, first: slot}
-	x.ids.insert(hash, id)
+	x.ids.insert(hash, id, noKey{})
 	return seat{id, 0}
 }
 
@@ -185,7 +182,7 @@ func (x *index) release(slot uint32) {
 func (x *index) leave(s seat) {
 	b := &x.buckets[s.bucket]
 	if b.size--; b.size == 0 {
-		x.ids.remove(s.bucket)
+		x.ids.remove(hashOf(b.value), s.bucket)
 		*b = bucket{}
 		x.vacant = append(x.vacant, s.bucket)
 		return
@@ -219,16 +216,16 @@ func (x *index) swapRemove(slot uint32) {
 // compact renumbers the buckets once most are vacant. That visits every slot,
 // so it also waits until there are enough vacancies to pay for the visit.
 func (x *index) compact() {
-	if len(x.vacant) <= 64+3*x.values()+len(x.only)/8 {
+	if len(x.vacant) <= 64+3*x.ids.used+len(x.only)/8 {
 		return
 	}
-	kept := make([]bucket, 0, x.values())
+	kept := make([]bucket, 0, x.ids.used)
 	renumbered := make([]uint32, len(x.buckets))
-	x.ids = finder{}
+	x.ids = finder[noKey]{}
 	for id, b := range x.buckets {
 		if b.size > 0 {
 			renumbered[id] = uint32(len(kept))
-			x.ids.insert(hashOf(b.value), renumbered[id])
+			x.ids.insert(hashOf(b.value), renumbered[id], noKey{})
 			kept = append(kept, b)
 		}
 	}

@@ -5,7 +5,7 @@ import "iter"
 // Rows is a set of objects by key, with no indexes and no lock. The zero value
 // is empty. Objects keep the order of their first Put until one is deleted.
 type Rows struct {
-	slots   finder
+	slots   finder[string]
 	keys    vector[string]
 	objects vector[any]
 }
@@ -28,9 +28,9 @@ func (r *Rows) At(i int) (key string, obj any) {
 }
 
 func (r *Rows) find(hash uint32, key string) (uint32, any, bool) {
-	for slot := range r.slots.candidates(hash) {
+	for slot, candidate := range r.slots.candidates(hash) {
 		// The object is read before the key is compared, so that the cache misses overlap.
-		if obj := r.objects.at(slot); r.keys.at(slot) == key {
+		if obj := r.objects.at(slot); candidate == key {
 			return slot, obj, true
 		}
 	}
@@ -50,7 +50,7 @@ func (r *Rows) put(key string, obj any) (slot uint32, old any, existed bool) {
 		return slot, old, true
 	}
 	slot = uint32(r.Len())
-	r.slots.insert(hash, slot)
+	r.slots.insert(hash, slot, key)
 	r.keys.push(key)
 	r.objects.push(obj)
 	return slot, nil, false
@@ -61,10 +61,18 @@ func (r *Rows) Delete(key string) { r.delete(key) }
 
 // delete returns the slot that key had, which the last object now has.
 func (r *Rows) delete(key string) (slot uint32, old any, existed bool) {
-	if slot, old, existed = r.find(hashOf(key), key); !existed {
+	if r.Len() == 0 {
 		return 0, nil, false
 	}
-	r.slots.swapRemove(slot)
+	last := uint32(r.Len() - 1)
+	hash, lastHash := hashOf(key), hashOf(r.keys.at(last)) // early, so that the cache misses overlap
+	if slot, old, existed = r.find(hash, key); !existed {
+		return 0, nil, false
+	}
+	r.slots.remove(hash, slot)
+	if last != slot {
+		r.slots.renumber(lastHash, last, slot)
+	}
 	r.keys.swapRemove(slot)
 	r.objects.swapRemove(slot)
 	return slot, old, true

@@ -153,7 +153,7 @@ func (t *Table) Values(number int) []string {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	x := t.indexes[number]
-	out := make([]string, 0, x.values())
+	out := make([]string, 0, x.ids.used)
 	for i := range x.buckets {
 		if b := &x.buckets[i]; b.size > 0 {
 			out = append(out, b.value)
