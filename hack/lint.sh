@@ -28,7 +28,7 @@ done
 
 # This example is a module of its own, and compiles only once it is swapped.
 # The folder is the same each time, because golangci-lint's cache goes by folder.
-example=${XDG_CACHE_HOME:-$HOME/.cache}/reinform-test/lint/example
+example=$tools/example
 GOBIN=$tools go install ./hack/reinform
 rm -rf "$example"
 cp -R test/examples/controllerruntime "$example"

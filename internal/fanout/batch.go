@@ -73,12 +73,12 @@ func (b *batch) run() {
 }
 
 // begin reports whether callback i may go ahead.
-func (b *batch) begin(s *Subscription, i int) bool {
+func (b *batch) begin(i int) bool {
 	// An atomic store costs as much as a quick callback, so a long batch rations them.
 	if b.started = i + 1; uint(i-1) < exactProgress || uint(i)%progressStep == progressStep-1 {
-		s.started.Store(int32(b.started))
+		b.subscription.started.Store(int32(b.started))
 	}
-	return !s.ended.Load()
+	return !b.subscription.ended.Load()
 }
 
 func (b *batch) deliver(e *Event) {
@@ -89,7 +89,7 @@ func (b *batch) deliver(e *Event) {
 }
 
 func (b *batch) runEvents() {
-	for i := 0; i < len(b.events) && b.begin(b.subscription, i); i = b.started {
+	for i := 0; i < len(b.events) && b.begin(i); i = b.started {
 		if e := &b.events[i]; b.syncing || !e.Kind.onlyIfSyncing() {
 			b.deliver(e)
 		}
@@ -113,9 +113,9 @@ func (b *batch) runUpdates(events []Event) {
 }
 
 func (b *batch) runObjects() {
-	s, handler, initial := b.subscription, b.handler, b.one.Kind == InitialAdd
+	handler, initial := b.handler, b.one.Kind == InitialAdd
 	for i, obj := range b.objects {
-		if !b.begin(s, i) {
+		if !b.begin(i) {
 			return
 		}
 		if initial {
@@ -137,7 +137,7 @@ func (b *batch) runOne() {
 			pause.Stop()
 		}
 	}
-	if !b.begin(b.subscription, 0) || !wanted {
+	if !b.begin(0) || !wanted {
 		return
 	}
 	if b.traceBacklog > 0 {

@@ -42,6 +42,7 @@ func (b *bucket) member(position uint32) *uint32 {
 }
 
 // appendMembers appends what items holds for each slot of b, which may be nil.
+// out must have room for them.
 func appendMembers[T any](out []T, b *bucket, items *view[T]) []T {
 	if b == nil {
 		return out
@@ -49,10 +50,11 @@ func appendMembers[T any](out []T, b *bucket, items *view[T]) []T {
 	out = append(out, items.at(b.first))
 	if b.size > 1 {
 		rest, pages := *b.rest, items.pages
-		out = slices.Grow(out, len(rest))[:len(out)+len(rest)]
-		for i, tail := 0, out[len(out)-len(rest):]; i < len(tail); i++ {
-			tail[i] = pages[rest[i]/pageLen].items[rest[i]%pageLen]
+		tail := out[len(out):][:len(rest)]
+		for i, slot := range rest {
+			tail[i] = pages[slot/pageLen].items[slot%pageLen]
 		}
+		out = out[:len(out)+len(rest)]
 	}
 	return out
 }

@@ -40,6 +40,7 @@ func TestSuites(t *testing.T) {
 		// controller-runtime has an informer of its own, which the scan does not see: nothing here imports it.
 		m.Swap("-interfaces", "upstream")
 	}
+	composed := dirOf(m, "-m", clientGo)
 
 	for _, s := range suites {
 		t.Run(s.name(), func(t *testing.T) {
@@ -49,7 +50,7 @@ func TestSuites(t *testing.T) {
 			}
 			binary, workDir := s.build(t, m)
 			if !*onUpstream {
-				checkSwapped(t, m, s.target(), binary)
+				checkSwapped(t, m, composed, s.target(), binary)
 			}
 			t.Parallel()
 			s.check(t, s.run(t, binary, workDir, env))
@@ -130,8 +131,7 @@ func dirOf(m *swapped.Module, args ...string) string {
 }
 
 // checkSwapped asks where the suite's sources come from, and reads the very binary that is about to run.
-func checkSwapped(t *testing.T, m *swapped.Module, target, binary string) {
-	composed := dirOf(m, "-m", clientGo)
+func checkSwapped(t *testing.T, m *swapped.Module, composed, target, binary string) {
 	if !strings.HasPrefix(composed, m.Dir) || !strings.Contains(dirOf(m, "-deps", "-test", target), composed) {
 		t.Fatalf("the swap did not take effect: the tests of %s use no composed client-go", target)
 	}
