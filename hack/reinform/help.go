@@ -10,7 +10,6 @@ import (
 	"example.com/reinform/hack/internal/compose"
 	"example.com/reinform/hack/internal/directive"
 	"example.com/reinform/hack/internal/release"
-	"example.com/reinform/hack/internal/tree"
 )
 
 const help = `reinform swaps client-go's tools/cache and tools/pager for its own. It writes a
@@ -61,17 +60,11 @@ func printVersion(out io.Writer) error {
 		version = info.Main.Version
 	}
 	// The digest tells two builds apart that have no version.
-	all := tree.Tree{}
-	for _, r := range release.Supported {
-		for _, interfaces := range []string{compose.Extended, compose.Upstream} {
-			files, err := compose.Runtime(reinform.Sources, r, interfaces)
-			if err != nil {
-				return err
-			}
-			all[r.Name+" "+interfaces] = []byte(files.Digest())
-		}
+	sources, err := compose.Version(reinform.Sources)
+	if err != nil {
+		return err
 	}
-	_, err := fmt.Fprintf(out, "reinform %s, sources %.12s, built with %s\nclient-go releases: %s\nrecord format: %d\n",
-		version, all.Digest(), runtime.Version(), release.List(), directive.Format)
+	_, err = fmt.Fprintf(out, "reinform %s, sources %s, built with %s\nclient-go releases: %s\nrecord format: %d\n",
+		version, sources, runtime.Version(), release.List(), directive.Format)
 	return err
 }

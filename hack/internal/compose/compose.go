@@ -7,6 +7,9 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
+	"slices"
+	"strconv"
 
 	"example.com/reinform/hack/internal/base"
 	"example.com/reinform/hack/internal/release"
@@ -43,6 +46,25 @@ func Module(sources fs.FS, from *base.Base, interfaces string) (tree.Tree, error
 	files := maps.Clone(from.Files)
 	maps.DeleteFunc(files, func(name string, _ []byte) bool { return release.Replaced(name) })
 	maps.Copy(files, runtime)
+	patched, mismatch := patchRest(from.Files)
+	fast := mismatch == nil && slices.ContainsFunc(runtime.Names(), func(name string) bool { return path.Dir(name) == place("internal/decode") })
+	if fast {
+		maps.Copy(files, patched)
+	}
+	if runtime[place(buildFile)] != nil {
+		version, err := Version(sources)
+		if err != nil {
+			return nil, err
+		}
+		files[place(buildFile)], err = setConstants(runtime[place(buildFile)], map[string]string{
+			"Version":     strconv.Quote(version),
+			"Base":        strconv.Quote(baseVersion(from)),
+			"FastDecoder": strconv.FormatBool(fast),
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
 	files["REINFORM.md"] = fmt.Appendf(nil, notice, manifest.Base, manifest.Release, interfaces, ManifestName)
 	// Git must not convert line ends, or a committed copy would look edited.
 	files[".gitattributes"] = fmt.Appendf(nil, "%s\n* -text linguist-generated\n", files[".gitattributes"])
@@ -60,6 +82,18 @@ func Module(sources fs.FS, from *base.Base, interfaces string) (tree.Tree, error
 func Identify(b *base.Base) string {
 	if b.Source.Version == "" {
 		return "the client-go folder with digest " + b.Files.Digest()
+	}
+	return b.Source.String()
+}
+
+// baseVersion names a base for the runtime to report: a version of upstream, a
+// fork's module@version, or a folder's release.
+func baseVersion(b *base.Base) string {
+	switch {
+	case b.IsUpstream():
+		return b.Source.Version
+	case b.Source.Version == "":
+		return b.Release.Name + " (folder)"
 	}
 	return b.Source.String()
 }

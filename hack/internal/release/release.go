@@ -16,16 +16,28 @@ const ClientGo = "k8s.io/client-go"
 type Release struct {
 	// Name is the major and minor version, as in "v0.37".
 	Name string
-	// Tag is the build tag that makes the source tree this release. The
-	// default release has none.
-	Tag string
 }
 
 // Supported lists the releases, oldest first.
-var Supported = []Release{
-	{Name: "v0.36", Tag: "clientgo_v36"},
-	{Name: "v0.37"},
-	{Name: "v0.38", Tag: "clientgo_v38"},
+var Supported = []Release{{"v0.36"}, {"v0.37"}, {"v0.38"}}
+
+// untagged is the release that the source tree is without any build tag.
+const untagged = "v0.37"
+
+// Tags returns every release tag, and whether it holds for r. Tags are
+// cumulative: before_vN, for N up to the untagged release, holds for all
+// releases before N, and since_vN, for later N, holds from N on.
+func (r Release) Tags() map[string]bool {
+	tags := map[string]bool{"clientgo_v36": r.Name == "v0.36", "clientgo_v38": r.Name == "v0.38"}
+	for _, other := range Supported {
+		minor, before := strings.TrimPrefix(other.Name, "v0."), semver.Compare(r.Name, other.Name) < 0
+		if semver.Compare(other.Name, untagged) <= 0 {
+			tags["before_v"+minor] = before
+		} else {
+			tags["since_v"+minor] = !before
+		}
+	}
+	return tags
 }
 
 // Of returns the release that a version of client-go belongs to. Pre-releases
