@@ -15,7 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"example.com/reinform/cache"
-	"example.com/reinform/test/internal/fakeserver"
+	"example.com/reinform/internal/fakeserver"
 )
 
 var coalescing = cache.HandlerOptions{Coalesce: true}

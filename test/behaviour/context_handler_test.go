@@ -19,7 +19,7 @@ import (
 	"k8s.io/klog/v2/ktesting"
 
 	"example.com/reinform/cache"
-	"example.com/reinform/test/internal/fakeserver"
+	"example.com/reinform/internal/fakeserver"
 )
 
 func TestContextHandlerGetsNoCallbackAfterTheEnd(t *testing.T) {

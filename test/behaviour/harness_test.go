@@ -17,7 +17,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"example.com/reinform/cache"
-	"example.com/reinform/test/internal/fakeserver"
+	"example.com/reinform/internal/fakeserver"
 )
 
 func TestMain(m *testing.M) {

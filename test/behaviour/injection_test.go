@@ -18,8 +18,8 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"example.com/reinform/cache"
+	"example.com/reinform/internal/fakeserver"
 	"example.com/reinform/pager"
-	"example.com/reinform/test/internal/fakeserver"
 )
 
 var errInjected = errors.New("injected")

@@ -12,7 +12,7 @@ import (
 	"k8s.io/klog/v2"
 
 	"example.com/reinform/cache"
-	"example.com/reinform/test/internal/fakeserver"
+	"example.com/reinform/internal/fakeserver"
 )
 
 var five = []string{"a", "b", "c", "d", "e"}

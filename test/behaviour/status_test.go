@@ -15,7 +15,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"example.com/reinform/cache"
-	"example.com/reinform/test/internal/fakeserver"
+	"example.com/reinform/internal/fakeserver"
 )
 
 var errForbidden = apierrors.NewForbidden(corev1.Resource("configmaps"), "", errors.New("no role"))

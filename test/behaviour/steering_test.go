@@ -17,7 +17,7 @@ import (
 	featurestesting "k8s.io/client-go/features/testing"
 
 	"example.com/reinform/cache"
-	"example.com/reinform/test/internal/fakeserver"
+	"example.com/reinform/internal/fakeserver"
 )
 
 func TestWaitForResourceVersion(t *testing.T) {

@@ -17,8 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/features"
 
+	"example.com/reinform/internal/fakeserver"
 	"example.com/reinform/test/differential/internal/subject"
-	"example.com/reinform/test/internal/fakeserver"
 )
 
 // The second run is wasted, and corrupts objects if the transform is not idempotent.

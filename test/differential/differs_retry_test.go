@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/features"
 
-	"example.com/reinform/test/internal/fakeserver"
+	"example.com/reinform/internal/fakeserver"
 )
 
 var failingStreams = outcomes{

@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/features"
 
+	"example.com/reinform/internal/fakeserver"
 	"example.com/reinform/test/differential/internal/subject"
-	"example.com/reinform/test/internal/fakeserver"
 )
 
 // A program that is told to stop while its server is down should not sit out a backoff of up to a minute.

@@ -13,11 +13,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/features"
 
+	"example.com/reinform/internal/fakeserver"
 	"example.com/reinform/test/differential/internal/history"
 	"example.com/reinform/test/differential/internal/ours"
 	"example.com/reinform/test/differential/internal/subject"
 	"example.com/reinform/test/differential/internal/upstream"
-	"example.com/reinform/test/internal/fakeserver"
 )
 
 var kits = map[string]subject.Kit{"upstream": upstream.Kit{}, "ours": ours.Kit{}}

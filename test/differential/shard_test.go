@@ -14,8 +14,8 @@ import (
 	upstreamcache "k8s.io/client-go/tools/cache"
 
 	ourcache "example.com/reinform/cache"
+	"example.com/reinform/internal/fakeserver"
 	"example.com/reinform/test/differential/internal/subject"
-	"example.com/reinform/test/internal/fakeserver"
 )
 
 func shardBetween(start, end string) sharding.Selector {

@@ -8,7 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"example.com/reinform/test/internal/fakeserver"
+	"example.com/reinform/internal/fakeserver"
 )
 
 // A backend is a server under the contract test: a cluster or a fake.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/reinform/test/internal/fakeserver"
+	"example.com/reinform/internal/fakeserver"
 )
 
 // This file keeps histories out of the deliberate differences. Each function names the test that

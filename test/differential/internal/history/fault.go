@@ -7,7 +7,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"example.com/reinform/test/internal/fakeserver"
+	"example.com/reinform/internal/fakeserver"
 )
 
 // Fault is a kind of error from the server or the network.

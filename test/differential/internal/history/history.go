@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"example.com/reinform/internal/fakeserver"
 	"example.com/reinform/test/differential/internal/subject"
-	"example.com/reinform/test/internal/fakeserver"
 )
 
 // History is a client, and what happens to it before and after it starts. A replay ends by stopping it.

@@ -7,7 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"example.com/reinform/test/internal/fakeserver"
+	"example.com/reinform/internal/fakeserver"
 )
 
 // unwind is how long a request takes to fail once its context has ended. Were it immediate, upstream

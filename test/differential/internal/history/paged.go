@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"example.com/reinform/test/internal/fakeserver"
+	"example.com/reinform/internal/fakeserver"
 )
 
 // connectPaged serves a history in which the two sides send different requests. It takes each to an

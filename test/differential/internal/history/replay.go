@@ -15,8 +15,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/klog/v2"
 
+	"example.com/reinform/internal/fakeserver"
 	"example.com/reinform/test/differential/internal/subject"
-	"example.com/reinform/test/internal/fakeserver"
 )
 
 // replay is one run of a history. Its fields belong to the goroutine that runs the steps, unless they

@@ -1,4 +1,5 @@
-// Package fakeserver is an in-process API server for ConfigMaps.
+// Package fakeserver is an in-process API server for ConfigMaps. It is for tests, and is no part
+// of a composed module.
 //
 // A [Server] has List, Watch, ListWithContext and WatchWithContext, so it is a ListerWatcher for
 // both implementations of tools/cache, and imports neither. It uses no socket and waits only on
