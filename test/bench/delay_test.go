@@ -4,35 +4,57 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
 
 	"example.com/reinform/test/bench/internal/load"
 	"example.com/reinform/test/bench/internal/measure"
 )
 
-// The delay runs from the send on an unbuffered watch to the last handler's callback.
 func BenchmarkLoneEvent(b *testing.B) {
 	sizes(b, "handlers", func(b *testing.B, handlers int) {
 		const objects = 100
 		source, audience := listed(objects), load.NewAudience(handlers)
 		defer syncAudience(b, newInformer(source), audience, objects)()
-		feed := make(chan watch.Event)
-		source.Serve(feed)
-		events := load.Updates(objects, 2*objects)
-		var delays []time.Duration
-		for b.Loop() {
-			for _, event := range events {
-				time.Sleep(time.Millisecond) // Every goroutine goes back to sleep.
-				var sent time.Time
-				arrived := deliver(b, audience, 1, func() {
-					sent = time.Now()
-					feed <- event
-				})
-				delays = append(delays, arrived.Sub(sent))
-			}
-		}
-		reportDelays(b, delays)
+		loneEvents(b, source.Open(), audience, load.Updates(objects, 2*objects))
 	}, 1, 100)
+}
+
+// The handler compares two pod specs, which needs a stack far larger than a new goroutine's.
+func BenchmarkLoneEventDeepHandler(b *testing.B) {
+	const objects = 100
+	list := &corev1.PodList{ListMeta: metav1.ListMeta{ResourceVersion: "1"}}
+	for i := range objects {
+		list.Items = append(list.Items, *load.Pod(i, 1))
+	}
+	source, audience, wanted := load.NewSource(load.Whole(list)), load.NewAudience(1), load.Pod(0, 1)
+	audience.Handlers[0].Work = func(obj any) {
+		if !equality.Semantic.DeepEqual(obj.(*corev1.Pod).Spec, wanted.Spec) {
+			b.Error("the specs differ, so the comparison ended early")
+		}
+	}
+	defer syncAudience(b, cache.NewSharedIndexInformer(source, &corev1.Pod{}, 0, byNamespace()), audience, objects)()
+	loneEvents(b, source.Open(), audience, load.PodUpdates(objects, 2*objects))
+}
+
+// loneEvents reports the delay from the send until the last handler has done its work.
+func loneEvents(b *testing.B, feed load.Feed, audience *load.Audience, events []watch.Event) {
+	var delays []time.Duration
+	for b.Loop() {
+		for _, event := range events {
+			time.Sleep(time.Millisecond) // Every goroutine goes back to sleep.
+			var sent time.Time
+			arrived := deliver(b, audience, 1, func() {
+				sent = time.Now()
+				feed <- event
+			})
+			delays = append(delays, arrived.Sub(sent))
+		}
+	}
+	reportDelays(b, delays)
 }
 
 // One handler gets an event every millisecond while others come and go. Events
@@ -40,7 +62,7 @@ func BenchmarkLoneEvent(b *testing.B) {
 func BenchmarkDelayDuringChurn(b *testing.B) {
 	objects := scaled(10_000)
 	source, audience := listed(objects), load.NewAudience(1)
-	events := load.Updates(scaled(250), scaled(1000))
+	events := load.Updates(scaled(250), scaled(500))
 	sent := make(chan time.Time, len(events))
 	var delays []time.Duration
 	audience.Handlers[0].Work = func(any) {

@@ -1,8 +1,8 @@
 // Package bench holds the benchmarks that compare reinform with upstream.
 //
-// They import k8s.io/client-go/tools/cache and tools/pager, so a plain
-// "go test -bench" measures upstream. The command in the compare folder builds
-// them a second time with those two imports rewritten, and runs both binaries.
+// They are written against client-go, so a plain "go test -bench" measures
+// upstream. The command in the compare folder builds them a second time with
+// client-go swapped and the tag "swapped", and runs both binaries.
 //
 // Every benchmark fails unless all that it sent was delivered. Each pass of a
 // b.Loop is a round of many operations, and figures are per operation, not per

@@ -28,16 +28,16 @@ func BenchmarkGrowthObjects(b *testing.B) {
 		var syncing, updating measure.Meter
 		for b.Loop() {
 			source, audience := load.NewSource(nil), load.NewAudience(1)
-			stream := load.Filled(append(load.Events(watch.Added, objects), load.EndOfStream())...)
-			source.Serve(stream)
+			stream, feed := append(load.Events(watch.Added, objects), load.EndOfStream()), source.Open()
 			base := measure.Held()
 			var finish func()
-			syncing.Span(n, func() { finish = syncAudience(b, newInformer(source), audience, n) })
+			syncing.Span(n, func() {
+				go feed.Send(stream...)
+				finish = syncAudience(b, newInformer(source), audience, n)
+			})
 			measure.Held().Since(base, n).Report(b)
-			// A watch that closes with no event is taken for a failure.
-			deliver(b, audience, 1, func() { stream <- updates[0] })
-			close(stream)
-			burst(b, &updating, source, audience, updates[1:])
+			runtime.KeepAlive(stream)
+			burst(b, &updating, feed, audience, updates)
 			finish()
 		}
 		runtime.KeepAlive(objects)

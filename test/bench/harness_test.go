@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"reflect"
-	"slices"
 	"strconv"
 	"sync"
 	"testing"
@@ -16,15 +15,15 @@ import (
 	apiruntime "k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
-	"k8s.io/client-go/tools/pager"
 
 	"example.com/reinform/test/bench/internal/load"
 	"example.com/reinform/test/bench/internal/measure"
 )
 
-// TestMain says which implementation was linked, for the compare command to check.
+// TestMain says which implementation was linked, for the compare command to
+// check. Only in a swapped build is Reflector declared in a package of its own.
 func TestMain(m *testing.M) {
-	fmt.Println("# measuring", reflect.TypeFor[cache.DeltaFIFO]().PkgPath(), reflect.TypeFor[pager.ListPager]().PkgPath())
+	fmt.Println("# measuring", reflect.TypeFor[cache.Reflector]().PkgPath())
 	os.Exit(m.Run())
 }
 
@@ -121,12 +120,11 @@ func syncAudience(b *testing.B, informer cache.SharedInformer, audience *load.Au
 // listed returns a source that lists n small objects.
 func listed(n int) *load.Source { return load.NewSource(load.Whole(load.List(n, 1))) }
 
-// burst measures the delivery of events that all wait in one watch.
-func burst(b *testing.B, meter *measure.Meter, source *load.Source, audience *load.Audience, events []watch.Event) {
-	filled := load.Filled(append(slices.Clip(events), nextBookmark(b, events[0].Object))...)
-	close(filled)
+// burst measures the delivery of events that follow each other with no pause.
+// The sender's cost is included: see BenchmarkWatchAlone.
+func burst(b *testing.B, meter *measure.Meter, feed load.Feed, audience *load.Audience, events []watch.Event) {
 	meter.Span(len(events), func() {
-		deliver(b, audience, len(events), func() { source.Serve(filled) })
+		deliver(b, audience, len(events), func() { feed.Send(events...) })
 	})
 }
 

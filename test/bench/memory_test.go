@@ -27,7 +27,7 @@ func idleHandlers(b *testing.B, n int) {
 		base := measure.Held()
 		adding.Span(n, func() { deliver(b, audience, 1, func() { register(b, informer, audience) }) })
 		measure.Held().Since(base, n).Report(b)
-		burst(b, &updating, source, audience, load.Updates(1, updates))
+		burst(b, &updating, source.Open(), audience, load.Updates(1, updates))
 		stop()
 		check(b, audience.Verify())
 	}
@@ -45,7 +45,7 @@ func idleInformers(b *testing.B, n int) {
 		sources, informers, stops := make([]*load.Source, n), make([]cache.SharedInformer, n), make([]func(), n)
 		for i := range sources {
 			sources[i] = listed(0)
-			sources[i].Serve(load.Filled())
+			sources[i].Open()
 		}
 		base := measure.Held()
 		meter.Span(n, func() {
@@ -83,13 +83,13 @@ func BenchmarkBlockedHandlers(b *testing.B) {
 		informer := newInformer(source)
 		finish := syncAudience(b, informer, witness, objects)
 		deliver(b, blocked, objects, func() { register(b, informer, blocked) })
-		feed := load.Filled(events...)
+		feed := source.Open()
 		listedObjects := informer.GetStore().List()
 
 		base := measure.Held()
 		blocking.Store(true)
 		deliver(b, blocked, len(events), func() {
-			deliver(b, witness, len(events), func() { source.Serve(feed) })
+			deliver(b, witness, len(events), func() { feed.Send(events...) })
 			b.ReportMetric(measure.Held().Since(base, 1).Heap, "blocked-B")
 			blocking.Store(false)
 			close(release)
@@ -97,7 +97,6 @@ func BenchmarkBlockedHandlers(b *testing.B) {
 		b.ReportMetric(measure.Held().Since(base, 1).Heap, "drained-B")
 
 		runtime.KeepAlive(listedObjects)
-		runtime.KeepAlive(feed)
 		finish()
 		check(b, blocked.Verify())
 	}
@@ -127,4 +126,19 @@ func BenchmarkStoreBytes(b *testing.B) {
 		wantCount(b, "coarse values", len(store.ListIndexFuncValues("coarse")), 10)
 	}
 	runtime.KeepAlive(objects)
+}
+
+// Most stores in a large process are nearly empty. The object is not weighed.
+func BenchmarkSmallStoreBytes(b *testing.B) {
+	object := load.ConfigMaps(1, 1)[0]
+	for b.Loop() {
+		stores := make([]cache.Indexer, 5000)
+		base := measure.Held()
+		for i := range stores {
+			stores[i] = cache.NewIndexer(cache.MetaNamespaceKeyFunc, byNamespace())
+			check(b, stores[i].Add(object))
+		}
+		b.ReportMetric(measure.Held().Since(base, len(stores)).Heap, "held-B")
+		runtime.KeepAlive(stores)
+	}
 }

@@ -34,9 +34,8 @@ func (s *largeSet) page(first, end int) []corev1.ConfigMap {
 }
 
 // stream answers the next watch with a streaming list, and leaves it open.
-func (s *largeSet) stream(source *load.Source) chan<- watch.Event {
-	feed := make(chan watch.Event)
-	source.Serve(feed)
+func (s *largeSet) stream(source *load.Source) load.Feed {
+	feed := source.Open()
 	for i := range s.n {
 		feed <- watch.Event{Type: watch.Added, Object: new(load.Large(i))}
 		s.made(i + 1)
@@ -61,13 +60,13 @@ func BenchmarkRelistPeak(b *testing.B) {
 		for b.Loop() {
 			set := &largeSet{n: scaled(50_000)}
 			source := load.NewSource(load.Paged(set.n, set.page))
-			relistPeak(b, set, source, func() {}, func() { source.Serve(load.Filled(load.Expired())) })
+			relistPeak(b, set, source, func() {}, func() { source.Open().Send(load.Expired()) })
 		}
 	})
 	b.Run("streamed", func(b *testing.B) {
 		for b.Loop() {
 			set, source := &largeSet{n: scaled(50_000)}, load.NewSource(nil)
-			var feed chan<- watch.Event
+			var feed load.Feed
 			relistPeak(b, set, source, func() { feed = set.stream(source) }, func() {
 				feed <- load.Expired()
 				set.stream(source)

@@ -4,9 +4,13 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"runtime/debug"
+	"slices"
+	"strconv"
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/tools/cache"
 
@@ -160,6 +164,64 @@ func BenchmarkListAllByNamespace(b *testing.B) {
 		err = cache.ListAllByNamespace(s, namespace, labels.Everything(), func(any) { n++ })
 		return n, err
 	})
+}
+
+// Each of 10,000 objects has 20 of 200 index values, and the query has all 200.
+func BenchmarkStoreIndexOverlapping(b *testing.B) {
+	const distinct, each = 200, 20
+	values := make([]string, distinct+each)
+	for i := range values {
+		values[i] = strconv.Itoa(i % distinct)
+	}
+	objects, query := load.ConfigMaps(10_000, 1), &corev1.ConfigMap{}
+	valuesOf := map[any][]string{query: values[:distinct]}
+	for i, object := range objects {
+		valuesOf[object] = values[i%distinct:][:each]
+	}
+	store := cache.NewIndexer(cache.MetaNamespaceKeyFunc, cache.Indexers{
+		"tags": func(obj any) ([]string, error) { return valuesOf[obj], nil },
+	})
+	check(b, store.Replace(objects, "1"))
+	rounds(b, 5, func(int) {
+		n, err := count(store.Index("tags", query))
+		check(b, err)
+		wantCount(b, "results", n, len(objects))
+	})
+}
+
+// One goroutine reads while another fills the store. A pause that the store
+// causes comes in every filling and one that the machine causes does not, so the
+// figure is the least of three fillings' longest pauses. The collector is off.
+func BenchmarkReadPauseWhileGrowing(b *testing.B) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	objects := load.ConfigMaps(scaled(300_000), 1)
+	key, err := cache.MetaNamespaceKeyFunc(objects[0])
+	check(b, err)
+	var pauses []time.Duration
+	for b.Loop() {
+		for range 3 {
+			store := cache.NewIndexer(cache.MetaNamespaceKeyFunc, byNamespace())
+			check(b, store.Add(objects[0]))
+			runtime.GC()
+			var longest time.Duration
+			stopReading := repeat(b, func() error {
+				began := time.Now()
+				_, found, err := store.GetByKey(key)
+				longest = max(longest, time.Since(began))
+				if err == nil && !found {
+					err = fmt.Errorf("%s is missing", key)
+				}
+				return err
+			})
+			for _, object := range objects[1:] {
+				check(b, store.Add(object))
+			}
+			stopReading()
+			pauses = append(pauses, longest)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(float64(slices.Min(pauses)), "longest-ns")
 }
 
 // One goroutine lists, one writes and one reads. The last two yield after each

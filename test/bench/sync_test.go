@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"context"
 	goruntime "runtime"
 	"testing"
 	"time"
@@ -27,7 +26,7 @@ func BenchmarkSync(b *testing.B) {
 		events := append(load.Events(watch.Added, load.ConfigMaps(n, 1)), load.EndOfStream())
 		syncRounds(b, n, func() *load.Source {
 			source := load.NewSource(nil)
-			source.Serve(load.Filled(events...))
+			go source.Open().Send(events...)
 			return source
 		})
 	})
@@ -46,27 +45,6 @@ func syncRounds(b *testing.B, n int, newSource func() *load.Source) {
 	meter.Report(b)
 }
 
-func BenchmarkWaitForCacheSync(b *testing.B) {
-	const objects = 10
-	list := load.List(objects, 1)
-	var waits []time.Duration
-	for b.Loop() {
-		informer := newInformer(load.NewSource(func(metav1.ListOptions) (runtime.Object, error) {
-			time.Sleep(time.Millisecond)
-			return list, nil
-		}))
-		ctx, cancel := context.WithTimeout(b.Context(), load.Patience)
-		began := time.Now()
-		stop := start(b, informer)
-		cache.WaitForCacheSync(ctx.Done(), informer.HasSynced)
-		waits = append(waits, time.Since(began))
-		cancel()
-		wantCount(b, "cached objects", len(informer.GetStore().List()), objects)
-		stop()
-	}
-	reportDelays(b, waits)
-}
-
 // Nothing has changed, but the second list shares no memory with the first.
 // Only CPU time means anything here: the wall time includes a backoff.
 func BenchmarkRelist(b *testing.B) {
@@ -80,7 +58,7 @@ func BenchmarkRelist(b *testing.B) {
 		audience := load.NewAudience(1)
 		finish := syncAudience(b, newInformer(source), audience, n)
 		goruntime.GC()
-		meter.Span(n, func() { deliver(b, audience, n, func() { source.Serve(load.Filled(load.Expired())) }) })
+		meter.Span(n, func() { deliver(b, audience, n, func() { source.Open().Send(load.Expired()) }) })
 		finish()
 	}
 	meter.Report(b)
@@ -94,7 +72,7 @@ func BenchmarkResync(b *testing.B) {
 	for b.Loop() {
 		source := listed(n)
 		informer := cache.NewSharedIndexInformer(source, &corev1.ConfigMap{}, time.Second, byNamespace())
-		source.Serve(load.Filled())
+		source.Open()
 		first, second, updates := make(chan struct{}), make(chan struct{}), 0
 		_, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{UpdateFunc: func(_, _ any) {
 			switch updates++; updates {

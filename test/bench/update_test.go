@@ -1,9 +1,12 @@
 package bench
 
 import (
+	"errors"
+	"fmt"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
@@ -13,9 +16,9 @@ import (
 )
 
 // burstFor returns how many objects to cache and how many updates to send in a
-// round, so that a round takes upstream about a second at most.
+// round, so that a round takes upstream a fraction of a second.
 func burstFor(handlers int) (objects, updates int) {
-	updates = scaled(min(10_000, 500_000/handlers))
+	updates = scaled(min(10_000, 200_000/handlers))
 	return updates / 2, updates
 }
 
@@ -24,10 +27,11 @@ func updateRounds(b *testing.B, audience *load.Audience, prepare func()) {
 	objects, n := burstFor(len(audience.Handlers))
 	source, events := listed(objects), load.Updates(objects, n)
 	defer syncAudience(b, newInformer(source), audience, objects)()
+	feed := source.Open()
 	var meter measure.Meter
 	for b.Loop() {
 		prepare()
-		burst(b, &meter, source, audience, events)
+		burst(b, &meter, feed, audience, events)
 	}
 	meter.Report(b)
 }
@@ -69,23 +73,86 @@ func BenchmarkUpdateEnqueue(b *testing.B) {
 	drain()
 }
 
-// A real watch hands over its events one at a time. The sender's cost is included.
-func BenchmarkUpdateUnbuffered(b *testing.B) {
-	objects, n := burstFor(1)
-	source, events, audience := listed(objects), load.Updates(objects, n), load.NewAudience(1)
-	defer syncAudience(b, newInformer(source), audience, objects)()
-	feed := make(chan watch.Event)
-	source.Serve(feed)
+// No informer takes part. This is what the source costs in every row of updates.
+func BenchmarkWatchAlone(b *testing.B) {
+	events, feed := load.Updates(burstFor(1)), make(load.Feed)
+	received := make(chan int)
+	go func() {
+		n := 0
+		for range feed {
+			n++
+		}
+		received <- n
+	}()
+	var meter measure.Meter
+	sent := 0
+	for b.Loop() {
+		meter.Span(len(events), func() { feed.Send(events...) })
+		sent += len(events)
+	}
+	close(feed)
+	wantCount(b, "events", <-received, sent)
+	meter.Report(b)
+}
+
+// Workers query a namespace that holds every object while a burst arrives.
+func BenchmarkUpdateBesideReaders(b *testing.B) {
+	const readers = 8
+	objects := scaled(50_000)
+	source, events, audience := listed(objects), load.Updates(objects, scaled(5000)), load.NewAudience(1)
+	informer := cache.NewSharedIndexInformer(source, &corev1.ConfigMap{}, 0, cache.Indexers{
+		"all": func(any) ([]string, error) { return []string{"all"}, nil },
+	})
+	defer syncAudience(b, informer, audience, objects)()
+	feed := source.Open()
+	for range readers {
+		defer repeat(b, func() error {
+			found, err := informer.GetIndexer().ByIndex("all", "all")
+			if err == nil && len(found) != objects {
+				err = fmt.Errorf("found %d of %d objects", len(found), objects)
+			}
+			return err
+		})()
+	}
+	var meter measure.Meter
+	for b.Loop() {
+		burst(b, &meter, feed, audience, events)
+		events = load.Newer(events)
+	}
+	meter.Report(b)
+}
+
+// One operation is the add and the delete of an object that the transform
+// refuses, beside 50,000 that it accepts. The errors are not logged.
+func BenchmarkRefusedObject(b *testing.B) {
+	defer func(handlers []utilruntime.ErrorHandler) { utilruntime.ErrorHandlers = handlers }(utilruntime.ErrorHandlers)
+	utilruntime.ErrorHandlers = nil
+	objects, n := scaled(50_000), scaled(500)
+	var events []watch.Event
+	for _, object := range load.ConfigMaps(objects+n, 2)[objects:] {
+		refused := object.(*corev1.ConfigMap)
+		refused.Immutable = new(true)
+		events = append(events, watch.Event{Type: watch.Added, Object: refused}, watch.Event{Type: watch.Deleted, Object: refused})
+	}
+	source, audience, last := listed(objects), load.NewAudience(1), load.Updates(1, 1)
+	informer, errRefused := newInformer(source), errors.New("refused")
+	check(b, informer.SetTransform(func(obj any) (any, error) {
+		if obj.(*corev1.ConfigMap).Immutable != nil {
+			return nil, errRefused
+		}
+		return obj, nil
+	}))
+	defer syncAudience(b, informer, audience, objects)()
+	feed := source.Open()
 	var meter measure.Meter
 	for b.Loop() {
 		meter.Span(n, func() {
-			deliver(b, audience, n, func() {
-				for _, event := range events {
-					feed <- event
-				}
-			})
+			feed.Send(events...)
+			deliver(b, audience, 1, func() { feed.Send(last...) })
 		})
+		last = load.Newer(last)
 	}
+	wantCount(b, "cached objects", len(informer.GetStore().ListKeys()), objects)
 	meter.Report(b)
 }
 
@@ -96,9 +163,10 @@ func BenchmarkAddAndDelete(b *testing.B) {
 	source, audience := listed(objects), load.NewAudience(1)
 	informer := newInformer(source)
 	defer syncAudience(b, informer, audience, objects)()
+	feed := source.Open()
 	var meter measure.Meter
 	for b.Loop() {
-		burst(b, &meter, source, audience, events)
+		burst(b, &meter, feed, audience, events)
 	}
 	wantCount(b, "cached objects", len(informer.GetStore().ListKeys()), objects)
 	meter.Report(b)
@@ -112,9 +180,10 @@ func BenchmarkUnsharedUpdate(b *testing.B) {
 	})
 	var stop func()
 	deliver(b, audience, objects, func() { stop = start(b, controller) })
+	feed := source.Open()
 	var meter measure.Meter
 	for b.Loop() {
-		burst(b, &meter, source, audience, events)
+		burst(b, &meter, feed, audience, events)
 	}
 	stop()
 	check(b, audience.Verify())

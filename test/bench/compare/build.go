@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -10,62 +9,48 @@ import (
 	"strings"
 )
 
-const benchPackage = "example.com/reinform/test/bench"
+const (
+	library      = "example.com/reinform"
+	benchPackage = library + "/test/bench"
+)
 
 type implementation struct {
-	name   string
-	prefix string // of the import paths of its cache and pager
+	name      string
+	reflector string // the package that declares cache.Reflector
 }
 
 var (
-	upstream = implementation{"upstream", "k8s.io/client-go/tools/"}
-	ours     = implementation{"reinform", "example.com/reinform/"}
+	upstream = implementation{"upstream", "k8s.io/client-go/tools/cache"}
+	ours     = implementation{"reinform", "k8s.io/client-go/tools/cache/reflector"}
 )
 
 func (impl implementation) binary(dir string) string { return filepath.Join(dir, impl.name+".test") }
 
-// rewrite points a source file's imports at the implementation.
-func (impl implementation) rewrite(source string) string {
-	for _, name := range []string{"cache", "pager"} {
-		source = strings.ReplaceAll(source, `"`+upstream.prefix+name+`"`, `"`+impl.prefix+name+`"`)
-	}
-	return source
-}
-
-// build compiles the benchmarks in sourceDir for the implementation, into dir.
-func (impl implementation) build(ctx context.Context, sourceDir, dir string) error {
-	overlayDir := filepath.Join(dir, impl.name+"-source")
-	if err := os.MkdirAll(overlayDir, 0o755); err != nil {
-		return err
-	}
-	entries, err := os.ReadDir(sourceDir)
-	if err != nil {
-		return err
-	}
-	replace := map[string]string{}
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) != ".go" {
-			continue
-		}
-		from, to := filepath.Join(sourceDir, entry.Name()), filepath.Join(overlayDir, entry.Name())
-		source, err := os.ReadFile(from)
+// build compiles the benchmarks into dir. Ours is swapped as a user's program
+// is, by a replace directive, which goes into a copy of the test module's go.mod.
+func (impl implementation) build(ctx context.Context, checkout, dir string) error {
+	modFile := filepath.Join(dir, impl.name+".mod")
+	for _, extension := range []string{".mod", ".sum"} {
+		data, err := os.ReadFile(filepath.Join(checkout, "test", "go"+extension))
 		if err != nil {
 			return err
 		}
-		if err := os.WriteFile(to, []byte(impl.rewrite(string(source))), 0o644); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, impl.name+extension), data, 0o644); err != nil {
 			return err
 		}
-		replace[from] = to
 	}
-	overlay, err := json.Marshal(struct{ Replace map[string]string }{replace})
-	if err != nil {
-		return err
+	args := []string{"test", "-c", "-vet=off", "-race=false", "-modfile", modFile, "-o", impl.binary(dir)}
+	if impl == ours {
+		composed := filepath.Join(dir, "client-go")
+		if _, err := goCommand(ctx, "run", "-C", checkout, "./hack/reinform", "compose", "-dir", composed); err != nil {
+			return err
+		}
+		if _, err := goCommand(ctx, "mod", "edit", "-replace", "k8s.io/client-go="+composed, modFile); err != nil {
+			return err
+		}
+		args = append(args, "-tags=swapped")
 	}
-	overlayFile := filepath.Join(overlayDir, "overlay.json")
-	if err := os.WriteFile(overlayFile, overlay, 0o644); err != nil {
-		return err
-	}
-	_, err = goCommand(ctx, "test", "-c", "-vet=off", "-race=false", "-overlay", overlayFile, "-o", impl.binary(dir), benchPackage)
+	_, err := goCommand(ctx, append(args, benchPackage)...)
 	return err
 }
 

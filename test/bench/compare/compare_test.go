@@ -53,7 +53,7 @@ func TestCommandPrintsTheTableAndFailsOnACount(t *testing.T) {
 		}), "")
 		var out strings.Builder
 		wantError(t, compare(t.Context(), o, &out, io.Discard), want)
-		if got := strings.Join(strings.Fields(out.String()), " "); !strings.Contains(got, "idle handler 25 KB 250 B 100× 25× yes") || !strings.Contains(got, "v0.1.2") {
+		if got := strings.Join(strings.Fields(out.String()), " "); !strings.Contains(got, "idle handler 25 KB 250 B 100× 20× yes") || !strings.Contains(got, "v0.1.2") {
 			t.Errorf("printed:\n%s", &out)
 		}
 	}
@@ -119,11 +119,11 @@ func TestInterleaveStopsWhenInterrupted(t *testing.T) {
 }
 
 func TestOutputOfTheWrongBinaryIsRefused(t *testing.T) {
-	const banner = "# measuring k8s.io/client-go/tools/cache k8s.io/client-go/tools/pager\ngoos: linux\n"
+	const banner = "# measuring k8s.io/client-go/tools/cache\ngoos: linux\n"
 	_, err := upstream.accept(banner + "BenchmarkList-2 1 5 ns/op\n")
 	wantError(t, err, "")
 	_, err = ours.accept(banner + "BenchmarkList-2 1 5 ns/op\n")
-	wantError(t, err, `want "# measuring example.com/reinform/cache`)
+	wantError(t, err, `want "# measuring k8s.io/client-go/tools/cache/reflector`)
 	_, err = upstream.accept(banner + "PASS\n")
 	wantError(t, err, "no benchmark has this name")
 }

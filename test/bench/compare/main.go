@@ -55,7 +55,7 @@ func compare(ctx context.Context, o options, stdout, progress io.Writer) error {
 	if err != nil {
 		return err
 	}
-	sourceDir, err := goCommand(ctx, "list", "-find", "-f", "{{.Dir}}", benchPackage)
+	checkout, err := goCommand(ctx, "list", "-m", "-f", "{{.Dir}}", library)
 	if err != nil {
 		return fmt.Errorf("run this inside the test module: %w", err)
 	}
@@ -64,7 +64,7 @@ func compare(ctx context.Context, o options, stdout, progress io.Writer) error {
 		return err
 	}
 	if o.profile {
-		if err := ours.build(ctx, sourceDir, dir); err != nil {
+		if err := ours.build(ctx, checkout, dir); err != nil {
 			return err
 		}
 		return profile(ctx, p, dir, stdout)
@@ -78,7 +78,7 @@ func compare(ctx context.Context, o options, stdout, progress io.Writer) error {
 		}
 		for _, impl := range []implementation{upstream, ours} {
 			fmt.Fprintln(progress, "building for", impl.name)
-			if err := impl.build(ctx, sourceDir, dir); err != nil {
+			if err := impl.build(ctx, checkout, dir); err != nil {
 				return err
 			}
 		}
@@ -104,7 +104,7 @@ func compare(ctx context.Context, o options, stdout, progress io.Writer) error {
 	}
 	fmt.Fprintf(stdout, "Raw output: %s %s\n", filepath.Join(dir, p.rawFile(upstream)), filepath.Join(dir, p.rawFile(ours)))
 	if o.docs && failures == nil {
-		failures = writeDocs(filepath.Join(sourceDir, "..", "..", "docs"), p, all)
+		failures = writeDocs(filepath.Join(checkout, "docs"), p, all)
 	}
 	if p.growth {
 		return failures

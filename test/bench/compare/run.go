@@ -30,7 +30,7 @@ func (impl implementation) run(ctx context.Context, dir string, flags []string) 
 
 // accept checks that output comes from this implementation and holds a result.
 func (impl implementation) accept(out string) (string, error) {
-	want := "# measuring " + impl.prefix + "cache " + impl.prefix + "pager"
+	want := "# measuring " + impl.reflector
 	first, rest, _ := strings.Cut(out, "\n")
 	if first != want {
 		return "", fmt.Errorf("the binary says %q, want %q", first, want)

@@ -76,6 +76,18 @@ func Updates(objects, n int) []watch.Event {
 	return events
 }
 
+// Newer returns the next round of updates to the same ConfigMaps.
+func Newer(updates []watch.Event) []watch.Event {
+	newer := make([]watch.Event, len(updates))
+	for i, update := range updates {
+		object := update.Object.(*corev1.ConfigMap).DeepCopy()
+		version, _ := strconv.Atoi(object.ResourceVersion)
+		object.ResourceVersion = strconv.Itoa(version + len(updates))
+		newer[i] = watch.Event{Type: watch.Modified, Object: object}
+	}
+	return newer
+}
+
 // EndOfStream returns the bookmark that ends a streaming list.
 func EndOfStream() watch.Event {
 	return watch.Event{Type: watch.Bookmark, Object: &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{

@@ -12,9 +12,9 @@ import (
 
 var created = metav1.NewTime(time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC))
 
-// pod returns a running pod with two containers and managed fields, which takes
+// Pod returns a running pod with two containers and managed fields, which takes
 // about 5.5 KB as protobuf.
-func pod(i, version int) *corev1.Pod {
+func Pod(i, version int) *corev1.Pod {
 	p := &corev1.Pod{ObjectMeta: objectMeta(i, version)}
 	p.CreationTimestamp = created
 	p.Labels = map[string]string{"app": "storefront", "tier": "web", "pod-template-hash": "7d9c5b6f84", "release": "stable"}

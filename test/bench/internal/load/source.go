@@ -56,14 +56,21 @@ func Paged(n int, page func(first, end int) []corev1.ConfigMap) ListFunc {
 // Serve makes events the answer to the next watch request.
 func (s *Source) Serve(events <-chan watch.Event) { s.watches <- events }
 
-// Filled returns an open channel that already holds the events, so that sending
-// them is no part of a measurement.
-func Filled(events ...watch.Event) chan watch.Event {
-	filled := make(chan watch.Event, len(events))
+// Open answers the next watch request with a feed that stays open.
+func (s *Source) Open() Feed {
+	feed := make(Feed)
+	s.Serve(feed)
+	return feed
+}
+
+// Feed is a watch's channel. Like a real client's, it has no buffer.
+type Feed chan watch.Event
+
+// Send returns once the reflector has taken the events.
+func (f Feed) Send(events ...watch.Event) {
 	for _, event := range events {
-		filled <- event
+		f <- event
 	}
-	return filled
 }
 
 // Expired returns the event that makes a client list again.

@@ -53,7 +53,7 @@ func (w *Wire) encode(object runtime.Object) ([]byte, error) {
 func (w *Wire) EncodeList(n int) ([]byte, error) {
 	list := &corev1.PodList{ListMeta: metav1.ListMeta{ResourceVersion: "1"}}
 	for i := range n {
-		list.Items = append(list.Items, *pod(i, 1))
+		list.Items = append(list.Items, *Pod(i, 1))
 	}
 	return w.encode(list)
 }
@@ -62,7 +62,7 @@ func (w *Wire) EncodeList(n int) ([]byte, error) {
 func (w *Wire) EncodeStream(n int) ([]byte, error) {
 	var events []watch.Event
 	for i := range n {
-		events = append(events, watch.Event{Type: watch.Added, Object: pod(i, 1)})
+		events = append(events, watch.Event{Type: watch.Added, Object: Pod(i, 1)})
 	}
 	end := metav1.ObjectMeta{ResourceVersion: "1", Annotations: map[string]string{metav1.InitialEventsAnnotationKey: "true"}}
 	return w.EncodeWatch(append(events, watch.Event{Type: watch.Bookmark, Object: &corev1.Pod{ObjectMeta: end}})...)
@@ -89,7 +89,7 @@ func (w *Wire) EncodeWatch(events ...watch.Event) ([]byte, error) {
 func PodUpdates(objects, n int) []watch.Event {
 	events := make([]watch.Event, n)
 	for i := range events {
-		events[i] = watch.Event{Type: watch.Modified, Object: pod(i%objects, i+2)}
+		events[i] = watch.Event{Type: watch.Modified, Object: Pod(i%objects, i+2)}
 	}
 	return events
 }
