@@ -7,6 +7,7 @@ import (
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
+	"example.com/reinform/internal/compat"
 	"example.com/reinform/internal/fanout"
 	"example.com/reinform/internal/table"
 	"example.com/reinform/reflector"
@@ -23,13 +24,11 @@ type informerSink struct {
 	ctx       context.Context // for logging
 	transform TransformFunc   // may be nil
 	intake    *intake         // of the last list
-	gates     queueGates
+	gates     compat.Queueing
 	metrics   queueMetrics
 	// fromZero is set after an empty list at version "0", as fakes give. Every
 	// add is then new, although the reflector does not trust their order.
 	fromZero bool
-	holding  bool          // the hub may have events to flush
-	reached  table.Version // not yet published
 }
 
 // errIndexPanicked is the result of a write that did not happen, once its panic has been handled.
@@ -39,9 +38,9 @@ var errIndexPanicked = errors.New("an index function panicked")
 func (s *sharedIndexInformer) newSink(ctx context.Context) *informerSink {
 	sink := &informerSink{
 		informer: s, objects: &s.store.objects, ctx: ctx,
-		transform: s.transform, gates: readQueueGates(),
+		transform: s.transform, gates: compat.InformerQueueing(),
 	}
-	if sink.gates.inOrder {
+	if sink.gates.InOrder {
 		sink.metrics = newQueueMetrics(s.options.Identifier, s.options.InformerMetricsProvider)
 	}
 	return sink
@@ -111,33 +110,16 @@ func (s *informerSink) write(change table.Change, version table.Version) (err er
 		if existed && s.informer.someNotSyncing.Load() {
 			event.Kind = updateKind(old, change.Object)
 		}
-	case !existed && (change.Object == nil || s.intake.filter != nil || !s.gates.inOrder):
+	case !existed && (change.Object == nil || s.intake.filter != nil || !s.gates.InOrder):
 		return nil
 	case change.Object == nil:
 		event.Object = old
 	}
-	// The next event is stored before a flush, and nobody should wait for the user's functions on it.
-	if s.transform == nil && s.intake.filter == nil && s.informer.options.KeyFunc == nil && w.HasOnlyShortcuts() {
-		s.holding = true
-		s.informer.hub.Hold(change.Key, event)
-	} else {
-		s.informer.hub.Append(change.Key, event)
-	}
+	s.informer.hub.Append(change.Key, event)
 	return nil
 }
 
-func (s *informerSink) Flush() {
-	if s.holding {
-		s.holding = false
-		w := s.objects.table.Lock()
-		s.informer.hub.Flush()
-		w.Unlock()
-	}
-	if s.reached.Set {
-		s.informer.reached.set(s.reached.Value)
-		s.reached = table.Version{}
-	}
-}
+func (s *informerSink) Flush() {}
 
 // enqueued and observe publish what a queue would for an item that it passes on at once.
 func (s *informerSink) enqueued() time.Time {
@@ -152,11 +134,11 @@ func (s *informerSink) observe(began time.Time) {
 
 // queuesSomething reports whether a queue would get any item for a resync, or for a list of this length.
 func (s *informerSink) queuesSomething(listed int) bool {
-	return s.gates.atomic || listed > 0 || s.objects.table.Len() > 0
+	return s.gates.Atomic || listed > 0 || s.objects.table.Len() > 0
 }
 
 func (s *informerSink) Bookmark(resourceVersion string) error {
-	if s.gates.atomic {
+	if s.gates.Atomic {
 		if s.metrics.enabled {
 			defer s.observe(s.enqueued())
 		}
@@ -165,12 +147,7 @@ func (s *informerSink) Bookmark(resourceVersion string) error {
 	return nil
 }
 
-// Reached waits for the flush, so that whoever sees the version also sees the handlers' backlog.
-func (s *informerSink) Reached(resourceVersion string) {
-	if s.reached = exactly(resourceVersion); !s.holding {
-		s.Flush()
-	}
-}
+func (s *informerSink) Reached(resourceVersion string) { s.informer.reached.set(resourceVersion) }
 
 func (s *informerSink) Resync() error {
 	if s.metrics.enabled && s.queuesSomething(0) {
@@ -193,7 +170,7 @@ func (s *informerSink) watchForMutations(objects table.Snapshot) {
 }
 
 func (s *informerSink) NewList(streamed bool) reflector.List {
-	in, rows := s.newIntake(transformErrorPrefix(streamed, s.gates.atomic)), new(table.Rows)
+	in, rows := s.newIntake(transformErrorPrefix(streamed, s.gates.Atomic)), new(table.Rows)
 	keyOfRemoved := func(obj any) (string, error) {
 		if s.informer.options.KeyFunc == nil {
 			// Most transforms keep the name, and then there is no need to run this one.
@@ -227,7 +204,7 @@ func (s *informerSink) commit(list *stagedList, resourceVersion string) (err err
 		defer s.observe(s.enqueued())
 	}
 	version := exactly(resourceVersion)
-	if !s.gates.atomic {
+	if !s.gates.Atomic {
 		// The objects would have been written one by one.
 		if version = (table.Version{}); list.Len() > 0 {
 			_, last := list.at(list.Len() - 1)
@@ -251,8 +228,8 @@ func (s *informerSink) commit(list *stagedList, resourceVersion string) (err err
 	if informer.detectsMutations() {
 		s.watchForMutations(list.rows.Snapshot())
 	}
-	first, second := list.tombstones(old), list.arrivals(old, addKind(initial), !s.gates.atomic)
-	if !s.gates.inOrder {
+	first, second := list.tombstones(old), list.arrivals(old, addKind(initial), !s.gates.Atomic)
+	if !s.gates.InOrder {
 		first, second = second, first
 	}
 	informer.hub.AppendAll(first)

@@ -3,6 +3,8 @@ package cache
 import (
 	"sync"
 	"sync/atomic"
+
+	"example.com/reinform/internal/compat"
 )
 
 // GaugeMetric is a value that is set.
@@ -77,7 +79,7 @@ func newStoreVersionMetric(id InformerNameAndResource, p InformerMetricsProvider
 		return nil
 	}
 	create := func() GaugeMetric { return p.NewStoreResourceVersionMetric(id) }
-	if storeVersionMetricIsLazy {
+	if compat.StoreVersionMetricIsLazy {
 		return lazyGauge(sync.OnceValue(create))
 	}
 	return create()

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"example.com/reinform/internal/compat"
 )
 
 // metricsOrderBook lists the metrics that it was asked for.
@@ -46,7 +48,7 @@ func TestMetricsComeFromTheFirstDefaultProvider(t *testing.T) {
 		t.Error("metrics must be enabled for a reserved identity alone")
 	}
 	gauge := newStoreVersionMetric(id, &own)
-	if unmade := len(own) == 0; unmade != storeVersionMetricIsLazy {
+	if unmade := len(own) == 0; unmade != compat.StoreVersionMetricIsLazy {
 		t.Errorf("before the first Set, made %v", own)
 	}
 	gauge.Set(1)

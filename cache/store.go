@@ -3,6 +3,7 @@ package cache
 import (
 	"fmt"
 
+	"example.com/reinform/internal/compat"
 	"example.com/reinform/internal/table"
 )
 
@@ -81,7 +82,7 @@ func WithTransformer(transformer TransformFunc) StoreOption {
 // WithStoreMetrics publishes the store's resource version.
 func WithStoreMetrics(identifier InformerNameAndResource, metrics InformerMetricsProvider) StoreOption {
 	return func(c *cache) {
-		if metrics != nil || storeMetricsDefaultToGlobal {
+		if metrics != nil || compat.StoreMetricsDefaultToGlobal {
 			WithThreadSafeStoreMetrics(identifier, metrics)(&c.objects)
 		}
 	}

@@ -21,7 +21,7 @@ config=$PWD/.golangci.yml
 lint() { golangci-lint run --config "$config" --allow-parallel-runners "$@"; }
 
 lint ./...
-for tags in clientgo_v36,reinform_upstream_interfaces clientgo_v38; do
+for tags in before_v37,reinform_upstream_interfaces since_v38; do
 	lint --build-tags "$tags" ./cache ./listwatch ./pager ./reflector
 done
 (cd test && lint ./...)

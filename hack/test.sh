@@ -21,8 +21,8 @@ stage_behaviour() { in_test -race ./behaviour ./internal/... ./bench/...; }
 stage_differential() { in_test -race ./differential/... && in_test ./faults; }
 
 stage_releases() {
-	in_test -modfile releases/v0.36.mod -tags clientgo_v36 ./differential/... &&
-		GOTOOLCHAIN=go1.27.3 in_test -modfile releases/v0.38.mod -tags clientgo_v38 ./differential/...
+	in_test -modfile releases/v0.36.mod -tags before_v37 ./differential/... &&
+		GOTOOLCHAIN=go1.27.3 in_test -modfile releases/v0.38.mod -tags since_v38 ./differential/...
 }
 
 stage_api() { in_test ./apicheck; }

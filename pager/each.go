@@ -10,6 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+
+	"example.com/reinform/internal/compat"
 )
 
 // unwindLimit is how long a cancelled request may take to return before it is abandoned.
@@ -79,7 +81,7 @@ type fetcher struct {
 func (f *fetcher) run(ctx context.Context, w *walk) {
 	defer close(f.done)
 	defer close(f.pages)
-	defer utilruntime.HandleCrashWithContext(crashContext(ctx))
+	defer utilruntime.HandleCrashWithContext(compat.PagerCrashContext(ctx))
 	f.err = f.fetchAll(ctx, w)
 }
 

@@ -14,6 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 	"k8s.io/utils/trace"
 
+	"example.com/reinform/internal/compat"
 	"example.com/reinform/pager"
 )
 
@@ -26,7 +27,7 @@ func (s *session) list() error {
 	if errors.Is(err, errStopped) {
 		return err
 	}
-	steps.Step("Objects listed", listedFields(err, l.progress.Objects)...)
+	steps.Step("Objects listed", compat.ListedFields(err, l.progress.Objects)...)
 	if err != nil {
 		return fmt.Errorf("failed to list %v: %w", s.TypeDescription(), err)
 	}

@@ -10,11 +10,11 @@ import (
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/features"
 	"k8s.io/client-go/util/watchlist"
 	"k8s.io/klog/v2"
 	"k8s.io/utils/clock"
 
+	"example.com/reinform/internal/compat"
 	"example.com/reinform/listwatch"
 )
 
@@ -102,7 +102,7 @@ func New(source listwatch.ListerWatcher, example any, sink Sink, options Options
 }
 
 func (r *Reflector) mayStream(source listwatch.ListerWatcher) bool {
-	if !features.FeatureGates().Enabled(features.WatchListClient) {
+	if !compat.StreamsLists() {
 		return false
 	}
 	if !watchlist.DoesClientNotSupportWatchListSemantics(source) {
@@ -113,7 +113,7 @@ func (r *Reflector) mayStream(source listwatch.ListerWatcher) bool {
 		"The client used to build this informer/reflector doesn't support WatchList semantics. The feature will be disabled. "+
 			"This is expected in unit tests but not in production. "+
 			"For details, see the documentation of watchlist.DoesClientNotSupportWatchListSemantics().",
-		"feature", features.WatchListClient)
+		"feature", compat.StreamingGate)
 	return false
 }
 

@@ -22,16 +22,6 @@ func (t *Table) Lock() Writer {
 // Unlock ends the use of w.
 func (w Writer) Unlock() { w.t.writing.Unlock() }
 
-// HasOnlyShortcuts reports whether every indexer has a Single.
-func (w Writer) HasOnlyShortcuts() bool {
-	for i := range w.t.indexers {
-		if w.t.indexers[i].Single == nil {
-			return false
-		}
-	}
-	return true
-}
-
 // A Version optionally sets the table's version along with a change.
 type Version struct {
 	Value string

@@ -1,4 +1,4 @@
-// The test module on client-go v0.36, for go test -modfile with the tag clientgo_v36.
+// The test module on client-go v0.36, for go test -modfile with the tag before_v37.
 module example.com/reinform/test
 
 go 1.26.0

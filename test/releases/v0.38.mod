@@ -1,4 +1,4 @@
-// The test module on client-go v0.38, for go test -modfile with the tag clientgo_v38. It needs Go 1.27.
+// The test module on client-go v0.38, for go test -modfile with the tag since_v38. It needs Go 1.27.
 module example.com/reinform/test
 
 go 1.27.0

@@ -1,6 +1,6 @@
 // Code generated from ../upstream/kit_noshard.go by go generate. DO NOT EDIT.
 
-//go:build !clientgo_v38
+//go:build !since_v38
 
 package ours
 

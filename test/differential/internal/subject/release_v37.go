@@ -1,4 +1,4 @@
-//go:build !clientgo_v36 && !clientgo_v38
+//go:build !before_v37 && !since_v38
 
 package subject
 

@@ -1,4 +1,4 @@
-//go:build !clientgo_v38
+//go:build !since_v38
 
 package upstream
 

@@ -10,9 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/features"
 	"k8s.io/klog/v2"
 
+	"example.com/reinform/internal/compat"
 	"example.com/reinform/reflector"
 )
 
@@ -125,7 +125,7 @@ func (c *controller) drain(ctx context.Context) {
 		return err
 	}
 	queue, batches := c.config.Queue.(QueueWithBatch)
-	if batches && c.config.ProcessBatch != nil && features.FeatureGates().Enabled(features.InOrderInformersBatchProcess) {
+	if batches && c.config.ProcessBatch != nil && compat.ProcessesBatches() {
 		pop = func() error { return queue.PopBatch(c.config.ProcessBatch, one) }
 	}
 	for ctx.Err() == nil {

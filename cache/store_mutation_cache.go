@@ -15,6 +15,8 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/klog/v2"
+
+	"example.com/reinform/internal/compat"
 )
 
 const defaultMutationCacheSize = 100
@@ -76,7 +78,7 @@ func (c *mutationOverlay) ByIndex(indexName, indexKey string) ([]any, error) {
 			if obj, ok := c.latest(key, stored); ok {
 				found = append(found, obj)
 			}
-		case mutationOutlivesIndexEntry:
+		case compat.MutationOutlivesIndexEntry:
 			answered.Delete(key)
 		}
 	}

@@ -68,8 +68,8 @@ func (s *sharedIndexInformer) register(handler ResourceEventHandler, options Han
 }
 
 func (s *sharedIndexInformer) subscribe(r *registration, config fanout.Config, resyncPeriod *time.Duration) bool {
-	w := s.store.objects.table.Lock()
-	defer w.Unlock()
+	w := s.store.lock()
+	defer w.unlock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.IsStopped() {
@@ -79,7 +79,7 @@ func (s *sharedIndexInformer) subscribe(r *registration, config fanout.Config, r
 	var existing fanout.Snapshot
 	if !s.started {
 		withdrawWhenCollected(r)
-	} else if objects := s.store.objects.table.Snapshot(); objects.Len() > 0 {
+	} else if objects := w.snapshot(); objects.Len() > 0 {
 		existing = objects
 	}
 	r.element = s.registrations.PushBack(r)

@@ -5,8 +5,9 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/features"
 	"k8s.io/klog/v2"
+
+	"example.com/reinform/internal/compat"
 )
 
 // InformerOptions describes an informer with one handler. ListerWatcher,
@@ -47,9 +48,9 @@ func NewInformerWithOptions(options InformerOptions) (Store, Controller) {
 func newUnsharedInformer(options InformerOptions) (Indexer, Controller) {
 	store := newCache(DeletionHandlingMetaNamespaceKeyFunc, options.Indexers,
 		WithStoreMetrics(options.Identifier, options.InformerMetricsProvider))
-	gates := readQueueGates()
-	queue := gates.newQueue(options, store)
-	sink := &queueSink{storeSink: storeSink{queue}, queue: queue, atomic: gates.atomic, consumer: store}
+	gates := compat.InformerQueueing()
+	queue := newInformerQueue(gates, options, store)
+	sink := &queueSink{storeSink: storeSink{queue}, queue: queue, atomic: gates.Atomic, consumer: store}
 	consumer := &deltaConsumer{store: store, handler: options.Handler, resyncQueued: &sink.resyncQueued}
 	return store, &controller{sink: sink, config: Config{
 		ListerWatcher:    options.ListerWatcher,
@@ -63,20 +64,8 @@ func newUnsharedInformer(options InformerOptions) (Indexer, Controller) {
 	}}
 }
 
-// queueGates are the feature gates that choose an informer's queue. A shared
-// informer has none, but acts as if it had.
-type queueGates struct {
-	inOrder bool // a RealFIFO, and not a DeltaFIFO
-	atomic  bool // which takes a list as one delta, and takes bookmarks
-}
-
-func readQueueGates() queueGates {
-	inOrder := features.FeatureGates().Enabled(features.InOrderInformers)
-	return queueGates{inOrder: inOrder, atomic: inOrder && features.FeatureGates().Enabled(features.AtomicFIFO)}
-}
-
-func (g queueGates) newQueue(options InformerOptions, store Store) deltaQueue {
-	if !g.inOrder {
+func newInformerQueue(g compat.Queueing, options InformerOptions, store Store) deltaQueue {
+	if !g.InOrder {
 		return NewDeltaFIFOWithOptions(DeltaFIFOOptions{
 			Name:                  fmt.Sprintf("DeltaFIFO %T", options.ObjectType),
 			Logger:                options.Logger,
@@ -91,11 +80,11 @@ func (g queueGates) newQueue(options InformerOptions, store Store) deltaQueue {
 		Transformer:           options.Transform,
 		Identifier:            options.Identifier,
 		MetricsProvider:       options.InformerMetricsProvider,
-		AtomicEvents:          g.atomic,
-		EmitDeltaTypeBookmark: g.atomic,
-		UnlockWhileProcessing: g.atomic && features.FeatureGates().Enabled(features.UnlockWhileProcessingFIFO),
+		AtomicEvents:          g.Atomic,
+		EmitDeltaTypeBookmark: g.Atomic,
+		UnlockWhileProcessing: g.Unlocked,
 	}
-	if !g.atomic {
+	if !g.Atomic {
 		fifo.KnownObjects = store
 	}
 	return NewRealFIFOWithOptions(fifo)

@@ -1,11 +1,8 @@
-//go:build !clientgo_v36
+//go:build !before_v37
 
 package cache
 
 import "errors"
-
-// A store that is given no metrics provider uses the global one.
-const storeMetricsDefaultToGlobal = true
 
 // ShutDownEventHandler removes a handler and waits for its callback under way,
 // if there is one. So a handler must not call it on its own registration.

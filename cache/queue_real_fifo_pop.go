@@ -5,6 +5,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/trace"
+
+	"example.com/reinform/internal/compat"
 )
 
 const (
@@ -70,7 +72,7 @@ func (f *RealFIFO) nextBatchSize() int {
 		if !delta.Type.aboutOneObject() {
 			return max(n, 1)
 		}
-		if batchesRepeatKeys {
+		if compat.BatchesRepeatKeys {
 			continue
 		}
 		switch key, err := f.keyOfLive(delta.Object); {

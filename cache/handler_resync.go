@@ -59,9 +59,8 @@ func (s *sharedIndexInformer) scheduleResyncs(logger klog.Logger, asked *time.Du
 // chooseResyncing picks the handlers for the coming resync, and reports whether
 // there are any. Until the next choice, only they get the updates that count as one.
 func (s *sharedIndexInformer) chooseResyncing() (some bool) {
-	w := s.store.objects.table.Lock()
-	defer w.Unlock()
-	s.hub.Flush() // what the store has seen goes by the last choice
+	w := s.store.lock()
+	defer w.unlock()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := time.Now()

@@ -6,6 +6,8 @@ import (
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"example.com/reinform/internal/compat"
 )
 
 // Replace queues a list. With AtomicEvents that is one [ReplacedAll]. Otherwise
@@ -156,7 +158,7 @@ func (f *RealFIFO) Resync() error {
 			continue
 		}
 		if _, err := keyOrKeyError(f.keyOf, obj); err != nil {
-			if !resyncErrorHasCause {
+			if !compat.ResyncErrorHasCause {
 				err = nil
 			}
 			return fmt.Errorf("couldn't queue object: %w", err)

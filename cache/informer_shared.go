@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/features"
 	"k8s.io/klog/v2"
 
+	"example.com/reinform/internal/compat"
 	"example.com/reinform/internal/fanout"
 	"example.com/reinform/reflector"
 )
@@ -184,7 +184,7 @@ func (v informerView) HasSynced() bool               { return v.informer.HasSync
 func (v informerView) HasSyncedChecker() DoneChecker { return v.informer.HasSyncedChecker() }
 
 func (v informerView) LastSyncResourceVersion() string {
-	if !features.FeatureGates().Enabled(features.InformerResourceVersion) {
+	if !compat.ControllerShowsResourceVersion() {
 		return ""
 	}
 	return v.informer.LastSyncResourceVersion()

@@ -52,20 +52,6 @@ type InformerStatus struct {
 	Handlers []HandlerStatus
 }
 
-// HandlerStatus is the state of one registered handler.
-type HandlerStatus struct {
-	// Name is made from the handler's functions or type.
-	Name string
-	// Backlog is the number of callbacks that have not begun.
-	Backlog int
-	// InCallback is for how long the present callback has run, or zero. It may
-	// include the wait for a processor and, for a handler that was quick until
-	// now, the callbacks just before.
-	InCallback time.Duration
-	// RegisteredAt is the file:line of the call that added the handler.
-	RegisteredAt string
-}
-
 // StatusOf returns the state of an informer. It never waits for a handler, a
 // list or the server, and fails only for an informer that is not this package's.
 func StatusOf(informer SharedInformer) (InformerStatus, error) {
@@ -77,18 +63,7 @@ func StatusOf(informer SharedInformer) (InformerStatus, error) {
 	reflecting := s.monitor.Status()
 	status.Phase, status.LastError, status.LastContact = reflecting.Phase, reflecting.LastError, reflecting.LastContact
 	status.List, status.Relists = reflecting.List, reflecting.Relists
-
-	s.mu.Lock()
-	registrations := make([]*registration, 0, s.registrations.Len())
-	for r := range s.eachRegistration {
-		registrations = append(registrations, r)
-	}
-	s.mu.Unlock()
-	for _, r := range registrations {
-		handler := HandlerStatus{Name: r.name, RegisteredAt: r.origin.String()}
-		handler.Backlog, handler.InCallback = r.subscription.Progress()
-		status.Handlers = append(status.Handlers, handler)
-	}
+	status.Handlers = s.handlerStatuses()
 	return status, nil
 }
 

@@ -1,4 +1,4 @@
-//go:build !clientgo_v36
+//go:build !before_v37
 
 package cache
 

@@ -8,9 +8,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/client-go/features"
 	"k8s.io/utils/trace"
 
+	"example.com/reinform/internal/compat"
 	"example.com/reinform/internal/table"
 )
 
@@ -182,7 +182,7 @@ func (m *threadSafeMap) Transaction(txns ...ThreadSafeStoreTransaction) {
 
 func changesOf(txns []ThreadSafeStoreTransaction) []table.Change {
 	var last map[string]int
-	if batchesRepeatKeys {
+	if compat.BatchesRepeatKeys {
 		// An object that the same transaction overwrites is never indexed.
 		last = make(map[string]int, len(txns))
 		for i := range txns {
@@ -208,8 +208,7 @@ func (m *threadSafeMap) List() []any { return m.table.Objects() }
 func (m *threadSafeMap) ListKeys() []string { return m.table.Keys() }
 
 func (m *threadSafeMap) LastStoreSyncResourceVersion() string {
-	// Without the gate, a queue may apply a list out of the order of versions.
-	if features.FeatureGates().Enabled(features.AtomicFIFO) {
+	if compat.StoreShowsResourceVersion() {
 		return m.table.Version()
 	}
 	return ""

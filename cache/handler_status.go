@@ -1,0 +1,32 @@
+package cache
+
+import "time"
+
+// HandlerStatus is the state of one registered handler.
+type HandlerStatus struct {
+	// Name is made from the handler's functions or type.
+	Name string
+	// Backlog is the number of callbacks that have not begun.
+	Backlog int
+	// InCallback is for how long the present callback has run, or zero. It may
+	// include the wait for a processor and, for a handler that was quick until
+	// now, the callbacks just before.
+	InCallback time.Duration
+	// RegisteredAt is the file:line of the call that added the handler.
+	RegisteredAt string
+}
+
+func (s *sharedIndexInformer) handlerStatuses() (statuses []HandlerStatus) {
+	s.mu.Lock()
+	registrations := make([]*registration, 0, s.registrations.Len())
+	for r := range s.eachRegistration {
+		registrations = append(registrations, r)
+	}
+	s.mu.Unlock()
+	for _, r := range registrations {
+		handler := HandlerStatus{Name: r.name, RegisteredAt: r.origin.String()}
+		handler.Backlog, handler.InCallback = r.subscription.Progress()
+		statuses = append(statuses, handler)
+	}
+	return statuses
+}

@@ -1,0 +1,5 @@
+//go:build before_v37
+
+package compat
+
+const sinceV37 = false

@@ -1,0 +1,5 @@
+//go:build !since_v38
+
+package compat
+
+const sinceV38 = false

@@ -1,8 +1,0 @@
-//go:build clientgo_v36
-
-package reflector
-
-import "k8s.io/utils/trace"
-
-// listedFields returns the fields of a list's first trace step.
-func listedFields(err error, _ int) []trace.Field { return []trace.Field{{Key: "error", Value: err}} }
