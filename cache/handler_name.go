@@ -6,7 +6,34 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 )
+
+// A handlerShape is all that a handler's name depends on. A program has only as
+// many as it has code, however many handlers it makes.
+type handlerShape struct {
+	goType reflect.Type
+	isNil  bool
+	funcs  [3]uintptr
+}
+
+var namesByShape sync.Map // of string, by handlerShape
+
+// sharedNameForHandler is nameForHandler, worked out and stored once for all handlers of a shape.
+func sharedNameForHandler(handler ResourceEventHandler) string {
+	value := reflect.Indirect(reflect.ValueOf(handler))
+	shape := handlerShape{goType: reflect.TypeOf(handler), isNil: !value.IsValid()}
+	if !shape.isNil && value.Type() == reflect.TypeFor[ResourceEventHandlerFuncs]() {
+		for i := range shape.funcs {
+			shape.funcs[i] = value.Field(i).Pointer()
+		}
+	}
+	name, known := namesByShape.Load(shape)
+	if !known {
+		name, _ = namesByShape.LoadOrStore(shape, nameForHandler(handler))
+	}
+	return name.(string)
+}
 
 // nameForHandler names a handler for logs and sync checks: by its functions if
 // it is a ResourceEventHandlerFuncs, and otherwise by its type.

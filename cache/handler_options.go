@@ -28,8 +28,9 @@ type HandlerOptions struct {
 
 	// Coalesce keeps only the latest waiting change of each key, so that the
 	// backlog is bounded by the number of objects. The old object of an update
-	// is the last that this handler saw. It gets a delete for every object that
-	// it knows, and a delete followed by an add stays two events. It never hears
-	// of an object that came and went while it was behind.
+	// is the last state that this handler saw. Nothing is merged across a delete,
+	// so an update before it and an add after it still arrive, and a handler that
+	// filters sees every object leave. The exception is an object that came and
+	// went while the handler was behind, of which it never hears.
 	Coalesce bool
 }

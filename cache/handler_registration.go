@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"k8s.io/klog/v2"
+	"k8s.io/utils/ptr"
 
 	"example.com/reinform/internal/fanout"
 )
@@ -16,7 +17,7 @@ type registration struct {
 	informer     *sharedIndexInformer
 	subscription *fanout.Subscription
 	name         string
-	origin       origin
+	site         registrationSite
 
 	// informer.mu guards these.
 	element *list.Element
@@ -48,20 +49,15 @@ func (s *sharedIndexInformer) AddEventHandlerWithOptions(handler ResourceEventHa
 }
 
 func (s *sharedIndexInformer) register(handler ResourceEventHandler, options HandlerOptions) (ResourceEventHandlerRegistration, error) {
-	config := fanout.Config{Handler: handler, Coalesce: options.Coalesce}
+	config := fanout.Config{Handler: handler, Coalesce: options.Coalesce, Logger: ptr.Deref(options.Logger, klog.Background())}
 	if guard, ok := handler.(*contextHandler); ok {
 		handler, config.Muted = guard.handler, guard.done
 	}
-	if options.Logger != nil {
-		config.Logger = *options.Logger
-	} else {
-		config.Logger = klog.Background()
-	}
 	r := &registration{informer: s, name: sharedNameForHandler(handler)}
 	config.Name, config.OnEnd = r.name, r.forget
-	r.origin.record()
+	r.site.record()
 	if !s.subscribe(r, config, options.ResyncPeriod) {
-		r.origin.withdraw()
+		r.site.withdraw()
 		return nil, fmt.Errorf("handler %v was not added to shared informer because it has stopped already", handler)
 	}
 	return r, nil
@@ -77,10 +73,10 @@ func (s *sharedIndexInformer) subscribe(r *registration, config fanout.Config, r
 	}
 	r.resync = s.scheduleResyncs(config.Logger, resyncPeriod)
 	var existing fanout.Snapshot
-	if !s.started {
+	if s.started {
+		existing = w.snapshot()
+	} else {
 		withdrawWhenCollected(r)
-	} else if objects := w.snapshot(); objects.Len() > 0 {
-		existing = objects
 	}
 	r.element = s.registrations.PushBack(r)
 	r.subscription = s.hub.Subscribe(config, existing)
@@ -92,7 +88,7 @@ func (r *registration) forget() {
 	r.informer.mu.Lock()
 	r.informer.registrations.Remove(r.element)
 	r.informer.mu.Unlock()
-	r.origin.withdraw()
+	r.site.withdraw()
 }
 
 func (s *sharedIndexInformer) RemoveEventHandler(handle ResourceEventHandlerRegistration) error {

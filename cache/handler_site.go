@@ -29,32 +29,32 @@ type profileKey uint64
 
 var lastProfileKey atomic.Uint64
 
-// An origin is where a handler was registered.
-type origin struct {
+// A registrationSite is where a handler was registered, and its entry in the profile.
+type registrationSite struct {
 	key profileKey
 	// callers is deep enough to get past this package's own entry points.
 	callers [3]uintptr
 }
 
 // record must be called by sharedIndexInformer.register.
-func (o *origin) record() {
+func (site *registrationSite) record() {
 	const ownFrames = 3 // this function, register, and the method that called it
-	runtime.Callers(1+ownFrames, o.callers[:])
-	o.key = profileKey(lastProfileKey.Add(1))
-	handlerProfile.Add(o.key, 1+ownFrames)
+	runtime.Callers(1+ownFrames, site.callers[:])
+	site.key = profileKey(lastProfileKey.Add(1))
+	handlerProfile.Add(site.key, 1+ownFrames)
 }
 
-func (o *origin) withdraw() { handlerProfile.Remove(o.key) }
+func (site *registrationSite) withdraw() { handlerProfile.Remove(site.key) }
 
 // withdrawWhenCollected is for a registration whose informer may never run, and so never stop.
 func withdrawWhenCollected(r *registration) {
-	runtime.AddCleanup(r, func(key profileKey) { handlerProfile.Remove(key) }, r.origin.key)
+	runtime.AddCleanup(r, func(key profileKey) { handlerProfile.Remove(key) }, r.site.key)
 }
 
 // String returns the file:line of the first caller outside this package.
-func (o *origin) String() string {
-	own := reflect.TypeFor[origin]().PkgPath() + "."
-	frames := runtime.CallersFrames(slices.DeleteFunc(slices.Clone(o.callers[:]), func(pc uintptr) bool { return pc == 0 }))
+func (site *registrationSite) String() string {
+	own := reflect.TypeFor[registrationSite]().PkgPath() + "."
+	frames := runtime.CallersFrames(slices.DeleteFunc(slices.Clone(site.callers[:]), func(pc uintptr) bool { return pc == 0 }))
 	for {
 		if frame, more := frames.Next(); !more || !strings.HasPrefix(frame.Function, own) {
 			return fmt.Sprintf("%s:%d", frame.File, frame.Line)

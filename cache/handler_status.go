@@ -24,7 +24,7 @@ func (s *sharedIndexInformer) handlerStatuses() (statuses []HandlerStatus) {
 	}
 	s.mu.Unlock()
 	for _, r := range registrations {
-		handler := HandlerStatus{Name: r.name, RegisteredAt: r.origin.String()}
+		handler := HandlerStatus{Name: r.name, RegisteredAt: r.site.String()}
 		handler.Backlog, handler.InCallback = r.subscription.Progress()
 		statuses = append(statuses, handler)
 	}

@@ -1,68 +1,104 @@
 package fanout
 
-import "container/list"
+import "example.com/reinform/internal/shrink"
 
-// A coalescer queues at most one change for each key, except that a delete
-// stays ahead of an add that follows it. A change keeps the place of the first
-// one that was merged into it.
+// A coalescer is the backlog of a subscription that wants only the latest change
+// of each key. A merged change keeps the place of the first.
+//
+// Nothing is merged across a delete, unless the handler never heard of the
+// object. A handler that filters knows that an object has left its filter only
+// by the update, as the delete that follows is filtered out. So a key has at most
+// an update, a delete and an add waiting, in that order.
 type coalescer struct {
-	queue  list.List                // of *pending
-	latest map[string]*list.Element // the last queued change of each key
-	peak   int                      // the largest len(latest) since it was made
+	topic        *topic
+	subscription *Subscription
+	member       link[*coalescer] // in topic.coalescers
+	syncing      bool
+
+	queue  list[*change]
+	length int
+	latest shrink.Map[string, *change] // the last in queue of each key
 }
 
-type pending struct {
-	key string
+// A change is an event that waits in a coalescer.
+type change struct {
 	Event
+	key   string
+	place link[*change]
 }
 
-// add merges e into the queue. It reports whether that left one InitialAdd fewer to deliver.
-func (c *coalescer) add(key string, e Event) (cancelledInitial bool) {
-	element := c.latest[key]
-	if element == nil {
-		c.push(key, e)
-		return false
+func newCoalescer(t *topic, s *Subscription) *coalescer {
+	c := &coalescer{topic: t, subscription: s}
+	c.member.value = c
+	return c
+}
+
+func (c *coalescer) len() int { return c.length }
+
+func (c *coalescer) add(key string, e Event) {
+	if e.Kind == SameObject && !c.syncing {
+		return
 	}
-	switch waiting := element.Value.(*pending); {
+	switch waiting := c.latest.Entries[key]; {
+	case waiting == nil:
+		c.push(key, e)
 	case waiting.Kind == Delete:
-		if e.Kind != Delete && e.Kind != SameObject {
+		if e.Kind != Delete && e.Kind < SameObject {
 			c.push(key, e)
 		}
+	case waiting.Kind >= SameObject && e.Kind != InitialAdd:
+		waiting.Event = e // it told of no change
 	case e.Kind != Delete:
 		waiting.Object = e.Object
-		return e.Kind == InitialAdd // a list can hold a key twice
+		c.dropped(e.Kind) // a list can hold a key twice
 	case waiting.Kind == Add || waiting.Kind == InitialAdd:
-		// The handler never heard of the object.
-		c.remove(element)
-		return waiting.Kind == InitialAdd
+		c.remove(waiting)
+		c.dropped(waiting.Kind)
 	default:
-		waiting.Event = e
+		c.push(key, e)
 	}
-	return false
+}
+
+// dropped follows the merging of an event that will have no callback of its own.
+func (c *coalescer) dropped(kind Kind) {
+	if kind == InitialAdd {
+		c.subscription.passInitialAdds(1)
+	}
 }
 
 func (c *coalescer) push(key string, e Event) {
-	if c.latest == nil {
-		c.latest = map[string]*list.Element{}
-	}
-	c.latest[key] = c.queue.PushBack(&pending{key, e})
-	c.peak = max(c.peak, len(c.latest))
+	next := &change{Event: e, key: key}
+	next.place.value = next
+	c.queue.push(&next.place)
+	c.length++
+	c.latest.Set(key, next)
 }
 
-func (c *coalescer) pop() Event { return c.remove(c.queue.Front()) }
-
-func (c *coalescer) remove(element *list.Element) Event {
-	p := c.queue.Remove(element).(*pending)
-	if c.latest[p.key] == element {
-		delete(c.latest, p.key)
+func (c *coalescer) remove(waiting *change) {
+	waiting.place.unlink()
+	c.length--
+	if c.latest.Entries[waiting.key] == waiting {
+		c.latest.Take(waiting.key)
 	}
-	// A Go map does not shrink.
-	if c.peak > 64 && len(c.latest) < c.peak/4 {
-		smaller := make(map[string]*list.Element, len(c.latest))
-		for key, element := range c.latest {
-			smaller[key] = element
-		}
-		c.latest, c.peak = smaller, len(smaller)
-	}
-	return p.Event
 }
+
+// take takes one event, as the others may yet be merged with later ones.
+func (c *coalescer) take(batch []Event, _ int) []Event {
+	first := c.queue.front()
+	c.remove(first)
+	return append(batch, first.Event)
+}
+
+func (c *coalescer) replay(kind Kind, objects Snapshot) {
+	for key, obj := range objects.All() {
+		c.add(key, Event{kind, obj, obj})
+	}
+}
+
+func (c *coalescer) setSyncing(syncing bool) {
+	c.syncing = syncing
+	c.leave()
+	c.topic.coalescers.push(&c.member)
+}
+
+func (c *coalescer) leave() { c.member.unlink() }

@@ -1,98 +1,108 @@
 package fanout
 
-// A cursor is a subscription's place in the log, with the snapshots that it is
-// to replay on the way. Replays stay out of the log so that a blocked handler
-// does not hold those of other handlers.
+// A cursor is the backlog of a subscription that gets every event: first the
+// earlier spans, and then the rest of its log. Those spans are replays, which
+// stay out of the log so that a blocked handler does not hold those of others,
+// and chains that were cut off for a replay or a move to the other log.
 type cursor struct {
-	segment  *segment // nil if the subscription coalesces or has ended
-	position uint64
+	topic  *topic
+	log    *log
+	reader link[*cursor] // in log.readers
+	live   span          // in log's present chain
 
-	replay     Snapshot // under way, and ahead of the log
-	replayKind Kind
-	replayed   int
-
-	resync   Snapshot // waiting until the cursor reaches resyncAt
-	resyncAt uint64
-
-	syncing bool     // at position
-	flips   []uint64 // later positions at which syncing changes
+	earlier     []span // none is empty
+	inEarlier   int    // the events in earlier
+	resyncWaits bool   // one of earlier is a resync
 }
 
-func (c *cursor) hasWork(l *log) bool {
-	return c.replay != nil || c.resync != nil || c.position < l.end
+// A span is the events from position to end, of a chain or else of a snapshot.
+type span struct {
+	position, end int
+	next          *entry // at position
+	objects       Snapshot
+	kind          Kind // of the events for objects
 }
 
-func (c *cursor) backlog(l *log) (n int) {
-	if c.segment != nil {
-		n = int(l.end - c.position)
-	}
-	if c.replay != nil {
-		n += c.replay.Len() - c.replayed
-	}
-	if c.resync != nil {
-		n += c.resync.Len()
-	}
-	return n
+func newCursor(t *topic) *cursor {
+	c := &cursor{topic: t}
+	c.reader.value = c
+	return c
 }
 
-func (c *cursor) resyncing() bool {
-	return c.resync != nil || c.replay != nil && c.replayKind != InitialAdd
+func (c *cursor) len() int { return c.inEarlier + c.log.end - c.live.position }
+
+func (c *cursor) push(s span) {
+	c.earlier = append(c.earlier, s)
+	c.inEarlier += s.end - s.position
 }
 
-// flip inverts syncing for the events appended from now on. A flip is only
-// written down if an event that depends on it is waiting.
-func (c *cursor) flip(l *log) {
-	last := len(c.flips) - 1
-	switch {
-	case last >= 0 && l.afterFiltered <= c.flips[last]:
-		c.flips = c.flips[:last]
-	case last < 0 && (c.segment == nil || l.afterFiltered <= c.position):
-		c.syncing = !c.syncing
-	default:
-		c.flips = append(c.flips, l.end)
+func (c *cursor) take(batch []Event, limit int) []Event {
+	if len(c.earlier) == 0 {
+		c.live.end = c.log.end
+		return c.live.take(batch, limit)
 	}
-}
-
-// fill puts the next callbacks, at least one and at most limit, into b.
-func (c *cursor) fill(b *batch, l *log, limit int) {
-	if c.replay == nil && c.resync != nil && c.position == c.resyncAt {
-		c.replay, c.replayKind, c.resync = c.resync, Update, nil
-	}
-	if c.replay != nil {
-		objects := c.replay.Run(c.replayed)
-		b.setObjects(objects[:min(limit, len(objects))], c.replayKind)
-		return
-	}
-	if c.position == c.segment.base+uint64(len(c.segment.events)) {
-		c.segment = c.segment.next
-	}
-	stop := c.position + uint64(limit)
-	if c.resync != nil {
-		stop = min(stop, c.resyncAt)
-	}
-	if len(c.flips) > 0 {
-		stop = min(stop, c.flips[0])
-	}
-	if c.position < l.afterInitial {
-		stop = min(stop, l.afterInitial) // the handler is synced from there, even if the next callback blocks
-	}
-	events := c.segment.events[c.position-c.segment.base:]
-	b.setEvents(events[:min(int(stop-c.position), len(events))], c.syncing)
-}
-
-// advance passes the first n callbacks of the last fill.
-func (c *cursor) advance(n int) {
-	if c.replay != nil {
-		if c.replayed += n; c.replayed == c.replay.Len() {
-			c.replay, c.replayed = nil, 0
-		}
-		return
-	}
-	c.position += uint64(n)
-	if len(c.flips) > 0 && c.flips[0] == c.position {
-		c.syncing = !c.syncing
-		if c.flips = c.flips[1:]; len(c.flips) == 0 {
-			c.flips = nil
+	first := &c.earlier[0]
+	batch = first.take(batch, limit)
+	c.inEarlier -= len(batch)
+	if first.position == first.end {
+		c.resyncWaits = c.resyncWaits && first.kind != resync
+		*first = span{}
+		if c.earlier = c.earlier[1:]; len(c.earlier) == 0 {
+			c.earlier = nil
 		}
 	}
+	return batch
 }
+
+func (s *span) take(batch []Event, limit int) []Event {
+	limit = min(limit, s.end-s.position)
+	if s.objects != nil {
+		objects := s.objects.Run(s.position)
+		for _, obj := range objects[:min(limit, len(objects))] {
+			batch = append(batch, Event{s.kind, obj, obj})
+		}
+	} else {
+		next, initial := s.next, s.next.Kind == InitialAdd
+		for ; len(batch) < limit && (next.Kind == InitialAdd) == initial; next = next.next {
+			if batch = append(batch, next.Event); next.Kind == SameObject {
+				obj := *next.Object.(*any)
+				batch[len(batch)-1] = Event{SameObject, obj, obj}
+			}
+		}
+		s.next = next
+	}
+	s.position += len(batch)
+	return batch
+}
+
+// replay skips a resync while the last one waits.
+func (c *cursor) replay(kind Kind, objects Snapshot) {
+	if !c.resyncWaits {
+		c.keepUnread()
+		c.push(span{end: objects.Len(), objects: objects, kind: kind})
+		c.resyncWaits = kind == resync
+	}
+}
+
+// keepUnread moves the rest of the log into earlier. One cut does that for all
+// its readers, so a round of resyncs visits each of them once.
+func (c *cursor) keepUnread() {
+	if c.log != nil && c.live.position < c.log.end {
+		c.log.cut()
+	}
+}
+
+func (c *cursor) setSyncing(syncing bool) {
+	c.keepUnread()
+	c.leave()
+	if c.log = &c.topic.newVersions; syncing {
+		c.log = &c.topic.everything
+	}
+	if c.log.tail == nil {
+		c.log.tail = new(entry)
+	}
+	c.log.readers.push(&c.reader)
+	c.live = span{next: c.log.tail, position: c.log.end}
+}
+
+func (c *cursor) leave() { c.reader.unlink() }

@@ -1,11 +1,14 @@
-// Package fanout delivers one ordered history to many handlers.
+// Package fanout delivers an informer's events to its handlers.
 //
-// Each event is appended once to a log of segments. A subscription is a cursor
-// into the log, and the only thing that keeps a segment alive:
+// An event is appended once to a linked log, however many handlers will get it.
+// A subscription's backlog is a cursor into that log, and only cursors keep
+// entries alive. A coalescing subscription has a queue by key instead.
 //
-//	          slow               quick
-//	           ▼                   ▼
-//	freed ◀ [segment]──▶[segment]──▶[tail] ◀── Append
+//	            slow                 quick
+//	             ▼                     ▼
+//	garbage ─▶ [entry] ─▶ [entry] ─▶ [entry] ─▶ [tail] ◀── Append
+//
+// Workers take turns at the subscriptions that have a backlog:
 //
 //	idle ──event──▶ ready ──worker──▶ in a turn ──┐
 //	 ▲                ▲─────── more to do ────────┤
@@ -13,12 +16,11 @@
 //
 // Invariants:
 //
-//   - A subscription is idle, ready or in a turn. Only a turn has a goroutine,
-//     so one handler's callbacks never overlap and come in the log's order.
+//   - A subscription is idle, ready or in a turn, until it ends. Only a turn has
+//     a goroutine, so one handler's callbacks never overlap and come in order.
 //   - While any subscription is ready, some worker is on its way to the lock and
 //     outside any callback. A blocked handler therefore delays no other.
 //   - No callback, and no hook, runs under the lock.
-//   - An idle subscription is at the end of the tail, which is emptied when all
-//     are. An ended one holds no part of the log, and a turn at most its own batch.
-//   - A coalescing subscription has a queue by key in place of a cursor.
+//   - A backlog holds no event that its handler will not get. An ended
+//     subscription holds only the batch of a turn that is still under way.
 package fanout

@@ -21,16 +21,17 @@ const (
 	Delete
 	// Update goes to everyone.
 	Update
-	// SameVersion is an update that did not move the object's version. It goes
-	// to those who are syncing when it is appended, and to those who coalesce,
-	// since their next old object must be one that they saw.
+	// SameVersion is an update that did not move the resourceVersion. It goes to
+	// those who are syncing when it is appended, and to those who coalesce, since
+	// their next old object must be one that they saw.
 	SameVersion
-	// SameObject is an update from an object to itself. It goes only to those
-	// who are syncing when it is appended.
+	// SameObject is an update from an object to itself, for what a relist found
+	// unchanged. It goes only to those who are syncing when it is appended. If it
+	// still waits at the next such relist, it is delivered with that one's copy.
 	SameObject
+	// resync is an update from an object to itself that comes from Hub.Resync.
+	resync
 )
-
-func (k Kind) onlyIfSyncing() bool { return k >= SameVersion }
 
 // An Event is one change. Old is set for updates only.
 type Event struct {
@@ -57,12 +58,4 @@ type Snapshot interface {
 	Run(i int) []any
 	// All yields each key with its object.
 	All() iter.Seq2[string, any]
-}
-
-// replayed is the event that brings a snapshot's object to a handler.
-func replayed(kind Kind, obj any) Event {
-	if kind == InitialAdd {
-		return Event{Kind: kind, Object: obj}
-	}
-	return Event{Kind: kind, Old: obj, Object: obj}
 }

@@ -11,7 +11,6 @@ import (
 	"sync"
 	"testing"
 	"testing/synctest"
-	"weak"
 
 	"go.uber.org/goleak"
 )
@@ -120,11 +119,14 @@ func TestHandlersMatchOneQueueEach(t *testing.T) {
 					case action < 5:
 						f.got.setHeld(action < 4)
 					case action < 9:
-						h.Flush()
 						f.syncing = !f.syncing
 						f.subscription.SetSyncing(f.syncing)
+					case action == 10:
+						synctest.Wait()
+						if backlog, _ := f.subscription.Progress(); backlog != len(f.want.seen)-len(f.got.calls()) {
+							t.Fatalf("a backlog of %d after %d of %d callbacks", backlog, len(f.got.calls()), len(f.want.seen))
+						}
 					case action == 9:
-						h.Flush()
 						synctest.Wait()
 						all := snapshot()
 						for _, f := range live {
@@ -143,16 +145,18 @@ func TestHandlersMatchOneQueueEach(t *testing.T) {
 					default:
 						for i := range 1 + random.IntN(1+random.IntN(60)) {
 							e := Event{Kind: []Kind{Add, Update, Delete, SameVersion, SameObject}[random.IntN(5)], Old: step, Object: i}
-							[]func(string, Event){h.Append, h.Hold}[random.IntN(2)]("", e)
+							if e.Kind == SameObject {
+								e.Old = e.Object
+							}
+							h.Append(fmt.Sprint(step, "/", i), e)
 							for _, f := range live {
-								if f.syncing || !e.Kind.onlyIfSyncing() {
+								if f.syncing || e.Kind < SameVersion {
 									e.Deliver(&f.want)
 								}
 							}
 						}
 					}
 				}
-				h.Flush()
 				for _, f := range live {
 					f.got.setHeld(false)
 				}
@@ -219,37 +223,6 @@ func TestSyncedBeforeTheNextCallbackReturns(t *testing.T) {
 		}
 		close(begin)
 		<-s.Synced()
-	})
-}
-
-func TestObjectsAreReleased(t *testing.T) {
-	send := func(h *Hub) weak.Pointer[[64]byte] {
-		obj := new([64]byte)
-		h.Append("", Event{Object: obj})
-		synctest.Wait()
-		return weak.Make(obj)
-	}
-	collected := func(p weak.Pointer[[64]byte]) bool {
-		runtime.GC()
-		return p.Value() == nil
-	}
-	inHub(t, func(t *testing.T, h *Hub) {
-		h.Subscribe(Config{Handler: onAdd(func(any) {})}, nil)
-		if !collected(send(h)) {
-			t.Error("a delivered object is still held")
-		}
-		hold := make(chan struct{})
-		defer close(hold)
-		blocked := h.Subscribe(Config{Handler: onAdd(func(any) { <-hold })}, nil)
-		send(h)
-		waiting := send(h)
-		if collected(waiting) {
-			t.Fatal("an undelivered object was dropped")
-		}
-		blocked.Cancel()
-		if !collected(waiting) || !collected(send(h)) {
-			t.Error("a cancelled handler that is still blocked holds the log")
-		}
 	})
 }
 

@@ -1,8 +1,6 @@
 package fanout
 
 import (
-	"context"
-	"runtime/pprof"
 	"sync/atomic"
 	"time"
 
@@ -23,94 +21,109 @@ type Config struct {
 	OnEnd func()
 }
 
-// A Subscription is one handler's share of a hub's history.
+// A Subscription is one handler's place in a hub. It lives from Subscribe until
+// Cancel, Stop or a runtime.Goexit in the handler, and then lets go of the handler.
 type Subscription struct {
 	hub *Hub
-
-	ended   atomic.Bool  // set under hub.mu
-	synced  atomic.Bool  // set under hub.mu
-	started atomic.Int32 // callbacks of the present turn that are known to have begun
+	// notBegun counts the callbacks of the present turn that have yet to begin.
+	// The worker claims each by a decrement, so zeroing it stops the turn.
+	notBegun atomic.Int32
+	panicked bool // in the last callback; it belongs to the worker that has the turn
 
 	// hub.mu guards the rest.
-	queueLinks
-	inTurn                        bool
-	wantsSync                     bool // for events appended now
-	historySynced                 bool
-	stride                        int           // the most callbacks in the next turn
-	turnBegan                     time.Duration // on hub.clock
-	initialLeft                   int           // may be negative until historySynced
-	cursor                        cursor
-	coalescer                     *coalescer
-	config                        Config
-	hooks                         []func()
-	placeInAll, placeInCoalescing int32
+	config        Config
+	hooks         []func()
+	topic         *topic
+	backlog       backlog
+	member        link[*Subscription] // in hub.subscriptions
+	place         link[*Subscription] // in hub.ready or an idle list of topic, except in a turn
+	syncing       bool
+	initialPassed int // of topic.initialAdds: done with, or before its time; less its own replay
 
-	// These are made on demand.
-	syncedSignal, finishedSignal chan struct{}
-	pauseEnded                   chan struct{} // not nil from a panic until the next callback
+	inTurn    bool
+	inResync  bool          // the present turn is part of a resync
+	slow      bool          // the last turn was not brief, or there has been none
+	turnBegan time.Duration // since hub.started
+
+	synced, ended, finished signal
 }
 
-var closed = func() chan struct{} {
-	ch := make(chan struct{})
-	close(ch)
-	return ch
-}()
-
-// signal returns a channel that is closed if happened, and otherwise the one in slot.
-func signal(slot *chan struct{}, happened bool) <-chan struct{} {
-	switch {
-	case *slot != nil:
-	case happened:
-		return closed
-	default:
-		*slot = make(chan struct{})
-	}
-	return *slot
+// A signal is something that happens once. It makes a channel only if asked for one.
+type signal struct {
+	fired   atomic.Bool
+	channel chan struct{} // hub.mu guards it
 }
 
-func closeIfMade(ch chan struct{}) {
-	if ch != nil {
-		close(ch)
+// fire needs hub.mu.
+func (g *signal) fire() {
+	if !g.fired.Swap(true) && g.channel != nil {
+		close(g.channel)
 	}
+}
+
+// channelOf returns a channel that is closed once g has fired.
+func (s *Subscription) channelOf(g *signal) <-chan struct{} {
+	s.hub.mu.Lock()
+	defer s.hub.mu.Unlock()
+	if g.channel == nil {
+		if g.channel = make(chan struct{}); g.fired.Load() {
+			close(g.channel)
+		}
+	}
+	return g.channel
 }
 
 // HasSynced reports whether the hub is synced and the handler has returned from every initial add.
-func (s *Subscription) HasSynced() bool { return s.synced.Load() }
+func (s *Subscription) HasSynced() bool { return s.synced.fired.Load() }
 
 // Synced returns a channel that is closed once HasSynced is true.
-func (s *Subscription) Synced() <-chan struct{} {
-	s.hub.mu.Lock()
-	defer s.hub.mu.Unlock()
-	return signal(&s.syncedSignal, s.synced.Load())
-}
-
-func (s *Subscription) checkSynced() {
-	if !s.historySynced || s.initialLeft != 0 || s.synced.Load() {
-		return
-	}
-	select {
-	case <-s.config.Muted:
-	default:
-		s.synced.Store(true)
-		closeIfMade(s.syncedSignal)
-	}
-}
+func (s *Subscription) Synced() <-chan struct{} { return s.channelOf(&s.synced) }
 
 // Finished returns a channel that is closed once s has ended and no callback is under way.
-func (s *Subscription) Finished() <-chan struct{} {
-	s.hub.mu.Lock()
-	defer s.hub.mu.Unlock()
-	return signal(&s.finishedSignal, s.ended.Load() && !s.inTurn)
+func (s *Subscription) Finished() <-chan struct{} { return s.channelOf(&s.finished) }
+
+// passInitialAdds counts n more as done with, which may make s synced. It needs hub.mu.
+func (s *Subscription) passInitialAdds(n int) {
+	if s.initialPassed += n; s.hub.synced && s.initialPassed == s.topic.initialAdds {
+		select {
+		case <-s.config.Muted:
+		default:
+			s.synced.fire()
+		}
+	}
+}
+
+// requeue makes s ready or idle, as its backlog requires, unless it is in a turn. It needs hub.mu.
+func (s *Subscription) requeue() {
+	switch s.place.unlink(); {
+	case s.inTurn:
+	case s.backlog.len() > 0:
+		s.hub.ready.push(&s.place)
+	case s.syncing:
+		s.topic.idleSyncing.push(&s.place)
+	default:
+		s.topic.idleOthers.push(&s.place)
+	}
 }
 
 // SetSyncing says whether s wants resyncs, and the updates that count as such,
-// from this point of the history on. At first it does.
+// from now on. At first it does.
 func (s *Subscription) SetSyncing(syncing bool) {
 	s.hub.mu.Lock()
 	defer s.hub.mu.Unlock()
-	if syncing != s.wantsSync {
-		s.wantsSync = syncing
-		s.cursor.flip(&s.hub.log)
+	if s.backlog != nil && syncing != s.syncing {
+		s.syncing = syncing
+		s.backlog.setSyncing(syncing)
+		s.requeue()
+	}
+}
+
+func (s *Subscription) resync(objects Snapshot) {
+	s.hub.mu.Lock()
+	defer s.hub.unlockAndDispatch()
+	if s.backlog != nil && s.syncing && !s.inResync && objects.Len() > 0 {
+		s.backlog.replay(resync, objects)
+		s.requeue()
 	}
 }
 
@@ -118,85 +131,54 @@ func (s *Subscription) SetSyncing(syncing bool) {
 // If s has ended it calls the hook at once.
 func (s *Subscription) Bind(muted <-chan struct{}, onEnd func()) {
 	s.hub.mu.Lock()
-	ended := s.ended.Load()
-	if !ended {
-		s.hooks = append(s.hooks, onEnd)
-		if s.config.Muted == nil {
-			s.config.Muted = muted
-		}
+	if s.backlog == nil {
+		defer onEnd()
+	} else if s.hooks = append(s.hooks, onEnd); s.config.Muted == nil {
+		s.config.Muted = muted
 	}
 	s.hub.mu.Unlock()
-	if ended {
-		onEnd()
-	}
 }
 
-// Progress returns how many callbacks wait, which in the middle of a long batch
-// may be a few too many, and for how long the present batch of callbacks has run.
+// Progress returns how many callbacks have not begun, and for how long the
+// present turn has run. A turn has several callbacks only if the last was brief.
 func (s *Subscription) Progress() (backlog int, busy time.Duration) {
 	s.hub.mu.Lock()
 	defer s.hub.mu.Unlock()
 	if s.inTurn {
-		busy = time.Since(s.hub.clock.epoch) - s.turnBegan
+		busy = time.Since(s.hub.started) - s.turnBegan
 	}
-	return s.backlog(), busy
-}
-
-func (s *Subscription) backlog() int {
-	switch {
-	case s.coalescer != nil:
-		return s.coalescer.queue.Len()
-	case s.inTurn && !s.ended.Load():
-		return s.cursor.backlog(&s.hub.log) - max(1, int(s.started.Load()))
-	default:
-		return s.cursor.backlog(&s.hub.log)
+	if s.backlog != nil {
+		backlog = s.backlog.len() + int(s.notBegun.Load())
 	}
+	return backlog, busy
 }
 
 // Cancel ends s and drops its backlog. It does not wait for a callback under way.
 func (s *Subscription) Cancel() {
 	s.hub.mu.Lock()
 	hooks := s.end()
-	s.hub.mu.Unlock()
+	s.hub.unlockAndDispatch()
 	runAll(hooks)
 }
 
-// end needs hub.mu, and returns the hooks to run after its release.
+// end needs hub.mu, and returns the hooks to run after its release. It leaves backlog nil.
 func (s *Subscription) end() (hooks []func()) {
-	if s.ended.Swap(true) {
+	if s.backlog == nil {
 		return nil
 	}
-	h := s.hub
-	if q := h.queueOf(s); q != nil {
-		q.remove(s)
-	}
-	h.all.remove(s, placeInAll)
-	if s.coalescer != nil {
-		h.coalescing.remove(s, placeInCoalescing)
+	s.notBegun.Store(0)
+	s.backlog.leave()
+	s.member.unlink()
+	s.place.unlink()
+	s.topic.members--
+	if s.ended.fire(); s.inTurn {
+		s.hub.turns--
 	} else {
-		h.log.tailOnLoan = h.log.tailOnLoan || s.inTurn
-		h.trimIfIdle()
-	}
-	closeIfMade(s.pauseEnded)
-	if !s.inTurn {
-		closeIfMade(s.finishedSignal)
+		s.finished.fire()
 	}
 	if hooks = s.hooks; s.config.OnEnd != nil {
 		hooks = append(hooks, s.config.OnEnd)
 	}
-	s.cursor, s.coalescer, s.hooks, s.config = cursor{}, nil, nil, Config{Muted: s.config.Muted}
+	s.backlog, s.hooks, s.config = nil, nil, Config{Muted: s.config.Muted}
 	return hooks
-}
-
-// Labels returns a context that holds the pprof labels of ctx and nothing else.
-func Labels(ctx context.Context) context.Context {
-	var pairs []string
-	pprof.ForLabels(ctx, func(key, value string) bool {
-		pairs = append(pairs, key, value)
-		return true
-	})
-	if pairs == nil {
-		return context.Background()
-	}
-	return pprof.WithLabels(context.Background(), pprof.Labels(pairs...))
 }

@@ -1,108 +1,185 @@
 package fanout
 
 import (
+	"context"
 	"runtime/pprof"
 	"time"
 
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/klog/v2"
+	"k8s.io/utils/trace"
 )
 
 const (
-	// A handler whose turn took less than briefTurn gets more callbacks in the
-	// next, and any other gets one. So the clock is read seldom for quick
-	// handlers, and times every callback of slow ones.
+	// After a turn that took less than briefTurn, a handler gets up to maxBatch
+	// callbacks in the next, and otherwise one. So quick handlers share the cost
+	// of the lock and the clock among many, and slow ones have each one timed.
 	briefTurn = time.Millisecond
-	// After shift a worker leaves the queue to another, if there is one. Workers
-	// that were only preempted would otherwise add up under sustained load.
-	shift = time.Millisecond
+	maxBatch  = 128
+	// An extra worker that has delivered a change stays this long for the next.
+	// That is well within the time that goleak gives a goroutine to end.
+	extraWorkerStay = 100 * time.Millisecond
+	// pauseAfterPanic keeps a handler that always panics from flooding the log.
+	pauseAfterPanic = time.Second
 	// Above tracedBacklog, slow callbacks are traced at verbosity 2.
 	tracedBacklog = 1024
 )
 
-// work gives turns to ready subscriptions until there is none.
-func (h *Hub) work() {
-	var b batch
-	defer func() {
-		if s := b.subscription; s != nil {
-			// The handler called runtime.Goexit, or its panic is ending the process.
-			s.Cancel()
-			h.mu.Lock()
-			h.endTurn(&b)
-			h.mu.Unlock()
-		}
-		h.workers.Done()
-	}()
-	h.mu.Lock()
-	h.clock.read()
-	began := h.clock.now
+// A worker is the state of one goroutine that gives turns to ready subscriptions.
+//
+// A new goroutine has to grow its stack again, which can cost as much as the
+// handler itself. So a hub keeps one worker from Start to Stop. Extra ones serve
+// the other subscriptions while it is in a callback, and soon leave.
+type worker struct {
+	hub             *Hub
+	deliveredChange bool // anything but an initial add, ever
+
+	// These describe the present turn.
+	subscription *Subscription
+	handler      Handler
+	logger       klog.Logger
+	batch        []Event
+	begun        int // callbacks of batch
+	panics       int
+	trace        []trace.Field // not nil if the callback is to be traced
+}
+
+// work is the body of a worker, which its caller has counted in workers and seeking.
+func (h *Hub) work(permanent bool) {
+	defer h.workers.Done()
+	w := worker{hub: h}
+	defer w.abandonTurn()
+	var leave <-chan time.Time
 	for {
-		othersSeek := h.seeking.Add(-1) > 0
-		if h.ready.head == nil || othersSeek && h.clock.now-began > shift {
-			h.mu.Unlock()
+		if w.serveReady(); !permanent && leave == nil {
+			if !w.deliveredChange {
+				return
+			}
+			leave = time.After(extraWorkerStay)
+		}
+		select {
+		case <-h.wake:
+		case <-leave:
+			return
+		case <-h.stopped:
 			return
 		}
-		h.beginTurn(&b, h.ready.head)
+	}
+}
+
+// serveReady gives turns until no subscription is ready.
+func (w *worker) serveReady() {
+	h := w.hub
+	now := time.Since(h.started)
+	h.mu.Lock()
+	for h.seeking.Add(-1); !h.ready.empty(); {
+		if !w.beginTurn(h.ready.front(), now) {
+			continue
+		}
 		h.unlockAndDispatch()
 		pprof.SetGoroutineLabels(h.labels)
-		b.run()
+		for w.begun < len(w.batch) {
+			w.deliver()
+		}
 		h.seeking.Add(1)
+		now = time.Since(h.started)
 		h.mu.Lock()
-		h.endTurn(&b)
+		h.seeking.Add(-1)
+		w.endTurn(now)
 	}
+	h.unlockAndDispatch()
 }
 
-func (h *Hub) beginTurn(b *batch, s *Subscription) {
-	h.ready.remove(s)
-	b.subscription, b.handler, b.logger, b.pauseEnded = s, s.config.Handler, s.config.Logger, s.pauseEnded
-	limit := s.stride
-	if waiting := s.backlog() - 1; waiting > tracedBacklog && klog.V(2).Enabled() {
-		b.traceName, b.traceBacklog, limit = s.config.Name, waiting, 1
+// beginTurn takes a batch from s. It reports false if the event that made s
+// ready was not for it. It needs hub.mu.
+func (w *worker) beginTurn(s *Subscription, now time.Duration) bool {
+	limit, waiting := maxBatch, s.backlog.len()-1
+	if waiting < 0 {
+		s.requeue()
+		return false
 	}
-	if s.coalescer != nil {
-		b.setOne(s.coalescer.pop(), true)
+	if waiting > tracedBacklog && klog.V(2).Enabled() {
+		w.trace = []trace.Field{{Key: "handler", Value: s.config.Name}, {Key: "pendingNotifications", Value: int64(waiting)}}
+	}
+	if s.slow || w.trace != nil {
+		limit = 1
+	}
+	w.subscription, w.handler, w.logger = s, s.config.Handler, s.config.Logger
+	w.batch = s.backlog.take(w.batch, limit)
+	s.notBegun.Store(int32(len(w.batch)))
+	s.place.unlink()
+	s.inTurn, s.inResync, s.turnBegan = true, w.batch[0].Kind == resync, now
+	w.hub.turns++
+	return true
+}
+
+// deliver makes the batch's remaining callbacks, up to one that panics.
+func (w *worker) deliver() {
+	s := w.subscription
+	if s.panicked {
+		select {
+		case <-time.After(pauseAfterPanic):
+		case <-s.channelOf(&s.ended):
+		}
+	}
+	defer utilruntime.HandleCrashWithLogger(w.logger)
+	if w.trace != nil {
+		defer trace.New("processorListener handler", w.trace...).LogIfLong(100 * time.Millisecond)
+	}
+	s.panicked = true
+	w.panics++
+	for w.begun < len(w.batch) {
+		if s.notBegun.Add(-1) < 0 {
+			w.batch = w.batch[:w.begun] // the subscription has ended
+			break
+		}
+		w.begun++
+		w.batch[w.begun-1].Deliver(w.handler)
+	}
+	s.panicked = false
+	w.panics--
+}
+
+// endTurn needs hub.mu.
+func (w *worker) endTurn(now time.Duration) {
+	s := w.subscription
+	if w.begun > 0 && w.batch[0].Kind == InitialAdd {
+		s.passInitialAdds(w.begun - w.panics)
 	} else {
-		s.cursor.fill(b, &h.log, limit)
+		w.deliveredChange = true
 	}
-	s.inTurn, s.turnBegan = true, h.clock.dateTurn()
+	s.inTurn, s.inResync, s.slow = false, false, now-s.turnBegan >= briefTurn
+	if s.backlog == nil {
+		s.finished.fire()
+		w.batch = nil // it may have been cut short
+	} else {
+		w.hub.turns--
+		s.requeue()
+	}
+	clear(w.batch)
+	*w = worker{hub: w.hub, deliveredChange: w.deliveredChange, batch: w.batch[:0]}
 }
 
-func (h *Hub) endTurn(b *batch) {
-	s := b.subscription
-	done := b.started
-	if done > 1 {
-		s.started.Store(0)
+// abandonTurn ends the subscription whose handler called runtime.Goexit, or whose
+// panic is ending the process.
+func (w *worker) abandonTurn() {
+	if w.subscription != nil {
+		w.subscription.Cancel()
+		w.hub.mu.Lock()
+		defer w.hub.mu.Unlock()
+		w.endTurn(0)
 	}
-	s.inTurn = false
-	s.initialLeft -= b.initialAdds
-	s.checkSynced()
-	panicked, paused := b.panicked, b.paused
-	*b = batch{}
-	if s.ended.Load() {
-		closeIfMade(s.finishedSignal)
-		return
-	}
+}
 
-	if panicked {
-		s.pauseEnded = make(chan struct{})
-	} else if paused {
-		s.pauseEnded = nil
+// Labels returns a context that holds the pprof labels of ctx and nothing else.
+func Labels(ctx context.Context) context.Context {
+	var pairs []string
+	pprof.ForLabels(ctx, func(key, value string) bool {
+		pairs = append(pairs, key, value)
+		return true
+	})
+	if pairs == nil {
+		return context.Background()
 	}
-	if s.coalescer == nil {
-		s.cursor.advance(done)
-	}
-	q := h.queueOf(s)
-	if q == &h.ready || h.ready.len == 0 {
-		h.clock.read()
-	}
-	if s.pauseEnded != nil || h.clock.now-s.turnBegan >= briefTurn {
-		s.stride = 1
-	} else if q == &h.ready && done == s.stride {
-		s.stride = min(4*s.stride, maxSegmentLen)
-	}
-	if q != nil {
-		q.push(s)
-	}
-	if q == &h.idle {
-		h.trimIfIdle()
-	}
+	return pprof.WithLabels(context.Background(), pprof.Labels(pairs...))
 }

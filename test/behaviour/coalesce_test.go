@@ -37,11 +37,29 @@ func TestCoalesceKeepsTheLatestChangeOfEachKey(t *testing.T) {
 			r.Delete("", "replaced")
 			r.set("replaced=again")
 		}
-		if backlog := r.status(informer).Handlers[0].Backlog; backlog != 5 || registration.HasSynced() {
+		if backlog := r.status(informer).Handlers[0].Backlog; backlog != 6 || registration.HasSynced() {
 			r.Errorf("backlog %d, synced=%v", backlog, registration.HasSynced())
 		}
 		close(step)
-		r.expect("callbacks", h.take(), "update updated to updated=2", "add new=2", "delete deleted=1", "delete replaced", "add replaced=again")
+		r.expect("callbacks", h.take(), "update updated to updated=2", "add new=2", "update deleted to deleted=1", "delete deleted=1", "delete replaced", "add replaced=again")
+	})
+}
+
+// The delete itself is filtered out, so only the update can tell the handler.
+func TestCoalescingHandlerBehindAFilterSeesObjectsLeave(t *testing.T) {
+	bothModes(t, func(r *rig) {
+		r.set("a=running")
+		hold, release := r.gate()
+		h := &recorder{hold: hold}
+		running := func(obj any) bool { return valueOf(obj) == "running" }
+		_, err := r.running().AddEventHandlerWithOptions(cache.FilteringResourceEventHandler{FilterFunc: running, Handler: h}, coalescing)
+		r.must(err)
+		r.expect("callbacks", h.take(), "add a=running")
+		r.set("a=done")
+		r.Delete("", "a")
+		synctest.Wait()
+		release()
+		r.expect("callbacks", h.take(), "delete a=running")
 	})
 }
 
@@ -65,17 +83,24 @@ func TestCoalescingHandlerSyncsWhenItsInitialAddsMerge(t *testing.T) {
 // A view is the store as one handler knows it. Each callback takes a second.
 type view struct {
 	mu      sync.Mutex
-	objects map[string]any
+	objects map[string]string // resourceVersions, as a relist brings new copies
 	faults  []string
+}
+
+func resourceVersionOf(obj any) string {
+	if obj == nil {
+		return ""
+	}
+	return obj.(*corev1.ConfigMap).ResourceVersion
 }
 
 func (v *view) change(obj, before, after any) {
 	key, _ := cache.DeletionHandlingMetaNamespaceKeyFunc(obj)
 	v.mu.Lock()
-	if known := v.objects[key]; after == nil && known == nil || after != nil && known != before {
+	if known := v.objects[key]; after == nil && known == "" || after != nil && known != resourceVersionOf(before) {
 		v.faults = append(v.faults, fmt.Sprintf("%s: had %v, was told %v to %v", key, known, before, after))
 	}
-	if v.objects[key] = after; after == nil {
+	if v.objects[key] = resourceVersionOf(after); after == nil {
 		delete(v.objects, key)
 	}
 	v.mu.Unlock()
@@ -105,7 +130,7 @@ func playCoalescing(r *rig, resync time.Duration, steps []int) (faults []string)
 	informer := r.informer(cache.SharedIndexInformerOptions{ResyncPeriod: resync})
 	views := map[*view]cache.ResourceEventHandlerRegistration{}
 	join := func() {
-		v := &view{objects: map[string]any{}}
+		v := &view{objects: map[string]string{}}
 		registration, err := informer.AddEventHandlerWithOptions(v, coalescing)
 		r.must(err)
 		views[v] = registration
@@ -132,15 +157,15 @@ func playCoalescing(r *rig, resync time.Duration, steps []int) (faults []string)
 		}
 		synctest.Wait()
 		for _, h := range r.status(informer).Handlers {
-			if h.Backlog > 2*5 {
+			if h.Backlog > 3*5 {
 				faults = append(faults, fmt.Sprint("a backlog of ", h.Backlog, " for 5 keys"))
 			}
 		}
 	}
 	advance(time.Minute)
-	stored := map[string]any{}
+	stored := map[string]string{}
 	for _, obj := range informer.GetStore().List() {
-		stored[obj.(*corev1.ConfigMap).Name] = obj
+		stored[obj.(*corev1.ConfigMap).Name] = resourceVersionOf(obj)
 	}
 	for v, registration := range views {
 		v.mu.Lock()

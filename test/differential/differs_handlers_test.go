@@ -113,6 +113,26 @@ func TestDiffersIdleHandlersHaveNoGoroutines(t *testing.T) {
 	})
 }
 
+// A goroutine cannot tell whether it is locked to its thread, so a worker cannot leave with one that is.
+func TestDiffersHandlersShareThreads(t *testing.T) {
+	onBoth(t, outcomes{upstream: "on a locked thread: false", ours: "on a locked thread: true"}, func(s *scene) string {
+		informer := s.informer()
+		synctest.Wait()
+		locking := s.add(informer, onEvent(func(string, any) { runtime.LockOSThread() }))
+		synctest.Wait()
+		if err := informer.RemoveHandler(locking); err != nil {
+			return err.Error()
+		}
+		var locked atomic.Bool
+		s.add(informer, onEvent(func(string, any) {
+			header := make([]byte, 100)
+			locked.Store(bytes.Contains(header[:runtime.Stack(header, false)], []byte("locked to thread")))
+		}))
+		synctest.Wait()
+		return fmt.Sprint("on a locked thread: ", locked.Load())
+	})
+}
+
 // Most of the time that a short-lived controller or a test takes to start is this wait.
 func TestDiffersWaitForCacheSyncIsSooner(t *testing.T) {
 	onBoth(t, outcomes{upstream: "100ms", ours: "under 20ms"}, func(s *scene) string {

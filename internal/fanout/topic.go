@@ -1,0 +1,70 @@
+package fanout
+
+// A backlog holds the callbacks that one subscription has yet to take, in order.
+// It is fed by the topic that it was made for. The hub's lock guards it.
+type backlog interface {
+	len() int
+	// take moves at least one event, and at most limit, into the empty batch.
+	// They are all initial adds, all resyncs, or neither. len must not be zero.
+	take(batch []Event, limit int) []Event
+	// replay queues an event of this kind for each of objects, of which there are some.
+	replay(kind Kind, objects Snapshot)
+	// setSyncing connects the backlog to its topic, and says whether it gets the
+	// updates that count as resyncs from now on.
+	setSyncing(syncing bool)
+	// leave disconnects the backlog for good.
+	leave()
+}
+
+// A topic is the subscriptions that get the same events. The zero value has none.
+type topic struct {
+	// A cursor reads the log that has just the events that it wants, so that a
+	// blocked handler keeps no others alive.
+	everything, newVersions log
+	coalescers              list[*coalescer]
+
+	idleSyncing, idleOthers list[*Subscription]
+	members                 int
+	initialAdds             int // appended so far
+}
+
+// unchangedKey names an object in one topic.
+type unchangedKey struct {
+	topic *topic
+	key   string
+}
+
+// append gives e to the backlogs of t, and makes its subscriptions ready. It needs h.mu.
+func (h *Hub) append(t *topic, key string, e Event) {
+	h.ready.takeAll(&t.idleSyncing)
+	if e.Kind == InitialAdd {
+		t.initialAdds++
+	}
+	for c := range t.coalescers.all {
+		c.add(key, e)
+	}
+	if e.Kind < SameVersion {
+		t.newVersions.append(e)
+	}
+	if e.Kind != SameObject {
+		h.ready.takeAll(&t.idleOthers)
+		delete(h.unchanged, unchangedKey{t, key})
+		t.everything.append(e)
+		return
+	}
+	// Every relist brings a new copy of an unchanged object. Its waiting entries
+	// share one cell with the latest, so that no earlier copy stays alive.
+	cell := h.unchanged[unchangedKey{t, key}]
+	if cell == nil {
+		if t.everything.readers.empty() {
+			return
+		}
+		if h.unchanged == nil {
+			h.unchanged = map[unchangedKey]*any{}
+		}
+		cell = new(any)
+		h.unchanged[unchangedKey{t, key}] = cell
+	}
+	*cell = e.Object
+	t.everything.append(Event{Kind: SameObject, Object: cell})
+}
