@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -27,6 +28,7 @@ var (
 	errSilent         = errors.New("the watch stayed silent past the timeout that it asked for")
 	errStreamCutShort = errors.New("the streaming list closed before the end of its initial events")
 	errStreamTimedOut = errors.New("the streaming list reached its timeout before the end of its initial events")
+	errNoAnswer       = errors.New("the watch closed as soon as it opened: the server may be unreachable")
 	errNoWatcher      = errors.New("the source returned neither a watcher nor an error")
 	errSourceExited   = errors.New("the source ended its goroutine without returning")
 )
@@ -60,10 +62,10 @@ func LogWatchError(ctx context.Context, r *Reflector, err error) {
 func isExpired(err error) bool { return apierrors.IsGone(err) || apierrors.IsResourceExpired(err) }
 
 // isFutureVersion reports whether the server has not reached the version asked
-// for. Servers before 1.18.6 say so only in a message.
+// for. Servers before 1.18.6 say so only in a message, and some pass on etcd's.
 func isFutureVersion(err error) bool {
 	const message = "Too large resource version"
-	if apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge) {
+	if apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge) || mentions(err, "required revision is a future revision") {
 		return true
 	}
 	var reply apierrors.APIStatus
@@ -82,18 +84,46 @@ func isServerAway(err error) bool {
 	return apierrors.IsTooManyRequests(err) || utilnet.IsConnectionRefused(err)
 }
 
+// isServerDown reports whether any other request would have failed too.
+func isServerDown(err error) bool {
+	return isServerAway(err) || isUnreachable(err) || apierrors.IsServiceUnavailable(err)
+}
+
+// isUnreachable reports whether the request was never sent.
+func isUnreachable(err error) bool {
+	var op *net.OpError
+	var lookup *net.DNSError
+	return errors.As(err, &op) && (op.Op == "dial" || op.Op == "proxyconnect") || errors.As(err, &lookup) ||
+		mentions(err, "TLS handshake timeout")
+}
+
+// isAborted reports whether the request was sent and its reply did not end.
+// Package rest, the HTTP/2 transport and the decoders give many of these no type.
+func isAborted(err error) bool {
+	return !isUnreachable(err) && (utilnet.IsTimeout(err) || utilnet.IsProbableEOF(err) || errors.Is(err, io.ErrUnexpectedEOF) ||
+		mentions(err, "error when reading response body", "stream error: stream ID", "http2: client connection lost", "unexpected end of JSON input"))
+}
+
+// isPassing reports whether a fault says nothing against the request that met it.
+func isPassing(err error) bool {
+	var reply apierrors.APIStatus
+	if errors.As(err, &reply) && reply.Status().Code >= http.StatusInternalServerError {
+		return !isFutureVersion(err)
+	}
+	return isServerDown(err) || isAborted(err)
+}
+
 // isPageTooHeavy reports whether a smaller page might have worked.
 func isPageTooHeavy(err error) bool {
-	var network net.Error
-	switch {
-	case isFutureVersion(err):
-		return false
-	case apierrors.IsTimeout(err), apierrors.IsServerTimeout(err), apierrors.IsRequestEntityTooLargeError(err),
-		errors.Is(err, context.DeadlineExceeded), errors.As(err, &network) && network.Timeout():
-		return true
-	}
-	// These have no type: etcd's limit on a message, and the reset that an API
-	// server sends when its deadline passes in the middle of a body.
-	text := err.Error()
-	return strings.Contains(text, "message larger than max") || strings.Contains(text, "stream error when reading response body")
+	return !isFutureVersion(err) && (apierrors.IsTimeout(err) || apierrors.IsServerTimeout(err) || isAborted(err) ||
+		apierrors.IsRequestEntityTooLargeError(err) || mentions(err, "message larger than max")) // etcd's limit
+}
+
+// isStreamUnfinished reports whether a stream ended, or was ended, with no word from the server.
+func isStreamUnfinished(err error) bool {
+	return errors.Is(err, errStreamCutShort) || errors.Is(err, errStreamTimedOut) || errors.Is(err, errSilent)
+}
+
+func mentions(err error, texts ...string) bool {
+	return err != nil && slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(err.Error(), text) })
 }

@@ -26,7 +26,7 @@ func expect(example any) expectation {
 	return e
 }
 
-func (e *expectation) String() string {
+func (e expectation) String() string {
 	switch {
 	case e.goType == nil:
 		return "<unspecified>"
@@ -75,4 +75,4 @@ func isNilPointer(v any) bool {
 }
 
 // Describe returns the default TypeDescription for an example object.
-func Describe(example any) string { return new(expect(example)).String() }
+func Describe(example any) string { return expect(example).String() }

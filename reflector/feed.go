@@ -3,12 +3,14 @@ package reflector
 import (
 	"context"
 	"errors"
+	"reflect"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/utils/ptr"
 )
 
 const (
@@ -32,6 +34,9 @@ type feed struct {
 	done    <-chan struct{} // of the session's context
 	timeout time.Duration   // as asked for
 
+	opened         time.Time
+	earlierContact time.Time // Status.LastContact from before it opened
+
 	// These describe the present part: the initial events, or what follows them.
 	began     time.Time
 	lastHeard time.Time // zero until an event comes
@@ -51,7 +56,7 @@ func (s *session) open(options metav1.ListOptions, relist <-chan struct{}) (*fee
 	f := &feed{session: s, done: s.ctx.Done(), began: s.now(), timeout: time.Duration(*options.TimeoutSeconds) * time.Second}
 	q := request[watch.Interface]{
 		call: func(ctx context.Context) (watch.Interface, error) {
-			w, err := s.source.WatchWithContext(ctx, options)
+			w, err := s.source.WatchWithContext(s.decorate(ctx, options), options)
 			if err != nil && options.SendInitialEvents != nil && isFake(w) {
 				return nil, err // a test may hand out the same one after the list
 			}
@@ -64,7 +69,7 @@ func (s *session) open(options metav1.ListOptions, relist <-chan struct{}) (*fee
 		},
 		relist: relist,
 	}
-	if s.ofInformer {
+	if s.options.ReplaceSilentWatches {
 		limit := time.NewTimer(f.timeout + timeoutGrace)
 		defer limit.Stop()
 		q.timeout = limit.C
@@ -76,9 +81,19 @@ func (s *session) open(options metav1.ListOptions, relist <-chan struct{}) (*fee
 	if f.watcher == nil {
 		return nil, errNoWatcher
 	}
-	s.monitor.update(func(status *Status) { status.LastContact = s.now() })
+	f.opened = s.now()
+	s.monitor.update(func(status *Status) {
+		if f.earlierContact = status.LastContact; !isEmpty(f.watcher) {
+			status.LastContact = f.opened
+		}
+	})
 	return f, nil
 }
+
+// isEmpty recognises what package rest returns, with no error, when its retries have run out.
+func isEmpty(w watch.Interface) bool { return reflect.TypeOf(w) == emptyWatchType }
+
+var emptyWatchType = reflect.TypeOf(watch.NewEmptyWatch())
 
 // honoursTimeout is false for the watchers that tests hold open for hours of fake time.
 func (f *feed) honoursTimeout() bool { return !isFake(f.watcher) }
@@ -105,7 +120,9 @@ func (f *feed) next() (watch.Event, metav1.Object, error) {
 			if isNilPointer(event.Object) {
 				event.Object = nil
 			}
-			return event, nil, apierrors.FromObject(event.Object)
+			err := apierrors.FromObject(event.Object)
+			f.notBefore.Store(ptr.To(time.Now().Add(namedDelay(err))))
+			return event, nil, err
 		}
 		if object, ok := f.expected.admit(f.ctx, f.Name(), event); ok {
 			f.events++
@@ -166,11 +183,19 @@ func (f *feed) hear() {
 
 // closed returns an error if the server closed the watch suspiciously soon.
 func (f *feed) closed() error {
-	if f.events == 0 && f.now().Sub(f.began) < time.Second {
+	var err error
+	lasted := f.now().Sub(f.began)
+	// A wrapper hides an empty watcher's type. Behind a proxy that holds back the
+	// header, a quiet watch also opens only as it closes, but that is at its timeout.
+	if isEmpty(f.watcher) || f.lastHeard.IsZero() && f.now().Sub(f.opened) < time.Second && lasted < f.timeout {
+		err = errNoAnswer
+		f.monitor.update(func(s *Status) { s.LastContact = f.earlierContact })
+	}
+	if f.events == 0 && lasted < time.Second {
 		return &VeryShortWatchError{Name: f.Name()}
 	}
 	f.logger.V(4).Info("Watch close", f.fields("totalItems", f.events)...)
-	return nil
+	return err
 }
 
 var refusalMessages = map[watch.EventType]string{

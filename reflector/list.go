@@ -74,7 +74,9 @@ func (l *listing) fetchPatiently() error {
 		if err == nil || !l.tokenExpired {
 			return err
 		}
-		l.items = nil
+		l.items, l.shrank = nil, false
+		// Smaller pages take longer, and may be why it expired.
+		l.move(func(p *position) { p.pageSize = l.options.PagePolicy.Size })
 		l.monitor.setError(err)
 		l.logger.Info("Warning: a continue token expired, so the list will start again", l.fields("err", err)...)
 		if err := l.pause(l.options.Clock); errors.Is(err, errStopped) {
@@ -84,12 +86,15 @@ func (l *listing) fetchPatiently() error {
 }
 
 func (l *listing) fetch() error {
+	if err := l.awaitServer(); err != nil {
+		return err
+	}
 	l.answerRelist()
 	policy := l.options.PagePolicy
 	if err := policy.Validate(); err != nil {
 		return err
 	}
-	version, limit := l.where().listRequest(l.WatchListPageSize)
+	version, limit := l.where().listRequest(l.WatchListPageSize, l.listsForStream)
 	pages := pager.ListPager{PageFn: l.page, PageSize: limit, FullListIfExpired: policy.Size == 0}
 	_, split, err := pages.List(l.ctx, metav1.ListOptions{ResourceVersion: version})
 	if policy.Size == 0 && isVersionUnavailable(err) {
@@ -103,6 +108,8 @@ func (l *listing) fetch() error {
 				p.pageSize = policy.largerPage(p.pageSize)
 			}
 		})
+	} else {
+		l.move(func(p *position) { p.listFailed(err, version, limit) })
 	}
 	return err
 }
@@ -149,19 +156,31 @@ func (l *listing) page(_ context.Context, options metav1.ListOptions) (runtime.O
 
 // request fetches a page. Under a policy it sets the limit, as low as it must and may.
 func (l *listing) request(options *metav1.ListOptions) (runtime.Object, error) {
-	for {
+	for retries, waits := 0, l.backoff.initial; ; {
 		if size := l.where().pageSize; size > 0 {
 			options.Limit = size
 		}
 		sent := *options
-		q := request[runtime.Object]{call: func(ctx context.Context) (runtime.Object, error) { return l.source.ListWithContext(ctx, sent) }}
+		q := request[runtime.Object]{call: func(ctx context.Context) (runtime.Object, error) {
+			return l.source.ListWithContext(l.decorate(ctx, sent), sent)
+		}}
 		page, err := q.do(l.session)
 		if err == nil {
 			return page, nil
 		}
 		size, ok := l.options.PagePolicy.smallerPage(options.Limit, err)
 		if !ok {
-			return nil, err
+			if !l.options.PagePolicy.retriesPage(options.Continue == "", retries, err) {
+				return nil, err
+			}
+			retries++
+			l.monitor.setError(err)
+			l.logger.Info("Warning: a page failed, and will be asked for again", l.fields("err", err)...)
+			if err := l.sleep(l.options.Clock, waits.Step()); err != nil {
+				return nil, err
+			}
+			l.monitor.update(func(s *Status) { s.Phase, s.List = PhaseListing, l.progress })
+			continue
 		}
 		l.shrank = true
 		l.move(func(p *position) { p.pageSize = size })
@@ -198,7 +217,7 @@ func (l *listing) put(item runtime.Object) {
 	if err == nil {
 		return
 	}
-	if _, alone := errors.AsType[skipped](err); !alone {
+	if !errors.As(err, new(skipped)) {
 		l.items, l.unusable = nil, notSynced(err)
 		return
 	}

@@ -37,6 +37,9 @@ type Status struct {
 	List        ListProgress
 	// Relists counts the complete lists after the first.
 	Relists int
+	// CurrentAt is when the sink last took a complete list, an event or a bookmark.
+	// Unlike LastContact, it stands still while the server answers with nothing of use.
+	CurrentAt time.Time
 }
 
 // A Monitor lets a reflector's owner see its status and ask for a relist, from
@@ -68,8 +71,8 @@ func (m *Monitor) Status() Status {
 	return status
 }
 
-// ForceRelist ends the present watch or backoff in favour of a consistent list.
-// A list under way is finished first. Calls merge until the new list begins.
+// ForceRelist ends the present watch in favour of a consistent list. A list or
+// a backoff that is under way is finished first. Calls merge until the new list begins.
 func (m *Monitor) ForceRelist() {
 	select {
 	case m.relist <- struct{}{}:
@@ -95,11 +98,14 @@ func (m *Monitor) setError(err error) { m.update(func(s *Status) { s.LastError =
 
 func (m *Monitor) setObjectError(err error) { m.update(func(*Status) { m.objectError = err }) }
 
-func (m *Monitor) listed(objectError error) {
+func (m *Monitor) listed(objectError error, now time.Time) (earlier time.Time) {
 	m.update(func(s *Status) {
 		s.Phase, s.List, s.LastError = PhaseWatching, ListProgress{}, nil
-		m.objectError = objectError
+		m.objectError, earlier, s.CurrentAt = objectError, s.CurrentAt, now
 	})
+	return earlier
 }
+
+func (m *Monitor) setCurrentAt(at time.Time) { m.update(func(s *Status) { s.CurrentAt = at }) }
 
 func (m *Monitor) committed() { m.update(func(*Status) { m.lists++ }) }

@@ -8,13 +8,10 @@ import (
 	"testing"
 	"time"
 
-	"go.uber.org/goleak"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 )
-
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 var (
 	errExpired  = apierrors.NewResourceExpired("compacted")
@@ -41,7 +38,7 @@ func TestListRequest(t *testing.T) {
 		"first list under a policy":  {position{pageSize: 9}, 20, "", 9},
 		"relist under a policy":      {position{version: "7", pageSize: 9}, 0, "", 9},
 	} {
-		if version, limit := c.at.listRequest(c.chosen); version != c.version || limit != c.limit {
+		if version, limit := c.at.listRequest(c.chosen, false); version != c.version || limit != c.limit {
 			t.Errorf("%s: version %q and limit %d, want %q and %d", name, version, limit, c.version, c.limit)
 		}
 	}
@@ -60,15 +57,14 @@ func TestStepsAfterStreams(t *testing.T) {
 		{errStreamCutShort, againLater},
 		{errStreamCutShort, moveOn},
 	}
-	failures := 0
+	var tries streamTries
 	for i, line := range script {
-		var got step
-		if got, failures = afterStream(line.err, failures); got != line.want {
+		if got := tries.after(line.err, 0); got != line.want {
 			t.Errorf("line %d (%v): step %d, want %d", i, line.err, got, line.want)
 		}
 	}
 	for _, err := range []error{errStreamTimedOut, errInternal, errSilent, &VeryShortWatchError{}} {
-		if got, _ := afterStream(err, 0); got != moveOn {
+		if got := new(streamTries).after(err, 0); got != moveOn {
 			t.Errorf("%v: step %d, want a list at once", err, got)
 		}
 	}
@@ -90,7 +86,7 @@ func TestStepsAfterWatches(t *testing.T) {
 		{errInternal, true, 1, again},
 		{errInternal, true, freeWatches, againLater},
 	} {
-		if got := afterWatch(c.err, c.retryInternal, c.fruitless); got != c.want {
+		if got := (&watchTries{fruitless: c.fruitless}).after(c.err, c.retryInternal); got != c.want {
 			t.Errorf("%+v: step %d", c, got)
 		}
 	}

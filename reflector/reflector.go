@@ -6,13 +6,16 @@ import (
 	"errors"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/watchlist"
 	"k8s.io/klog/v2"
 	"k8s.io/utils/clock"
+	"k8s.io/utils/ptr"
 
 	"example.com/reinform/internal/compat"
 	"example.com/reinform/listwatch"
@@ -35,13 +38,33 @@ type Options struct {
 	// watch cannot be opened. The default is LogWatchError.
 	OnError func(ctx context.Context, r *Reflector, err error)
 
-	// Monitor marks the reflector as an informer's. Only such a reflector
-	// replaces a silent watch: a bare one may feed an API server's watch cache,
-	// whose source ignores timeouts and whose restart drops every client.
+	// Monitor is ReportTo and ReplaceSilentWatches in one.
+	//
+	// Deprecated: set those.
 	Monitor *Monitor
 	// VersionFirst makes LastSyncResourceVersion move before the sink is
 	// called, for a sink that tells others of a change before it returns.
 	VersionFirst bool
+
+	// ReportTo shows the reflector's status and passes on ForceRelist. It changes
+	// nothing that the reflector does by itself.
+	ReportTo *Monitor
+	// ReplaceSilentWatches opens a new watch when one has been silent for its
+	// timeout and a minute more. Informers set it. A bare reflector may feed an
+	// API server's watch cache, whose ListerWatcher ignores timeouts and whose
+	// restart drops every client.
+	ReplaceSilentWatches bool
+	// ResumeWatches puts off the relist after a fault that says nothing against
+	// the watch's resourceVersion: a 5xx, a broken or failed connection, or a watch
+	// that closes empty. The watch is first resumed up to five times, each after a
+	// backoff. Those faults show in the status, and do not reach OnError.
+	ResumeWatches bool
+	// RequestContext derives the context for each call of the ListerWatcher. It
+	// gets the options of that call: of one page, a watch or a streaming list.
+	RequestContext func(context.Context, metav1.ListOptions) context.Context
+	// OnRun is called at the start of each Run or ListAndWatch, and what it
+	// returns is called at the end.
+	OnRun func(*Reflector) (stopped func())
 }
 
 // A Reflector keeps a store current with one collection on a server. Its
@@ -58,15 +81,15 @@ type Reflector struct {
 	// internal errors is resumed without a relist.
 	MaxInternalErrorRetryDuration time.Duration
 
-	options    Options // with defaults filled in
-	source     listwatch.ListerWatcherWithContext
-	sink       Sink
-	expected   expectation
-	streams    bool
-	ofInformer bool
-	backoff    backoff
+	options  Options // with defaults filled in
+	source   listwatch.ListerWatcherWithContext
+	sink     Sink
+	expected expectation
+	streams  bool
+	backoff  backoff
 
 	limitIgnored sync.Once
+	notBefore    atomic.Pointer[time.Time] // the end of a delay that the server named, in real time
 
 	mu       sync.Mutex // guards position
 	position position
@@ -77,11 +100,10 @@ type Reflector struct {
 // apiVersion and kind. New starts nothing.
 func New(source listwatch.ListerWatcher, example any, sink Sink, options Options) *Reflector {
 	r := &Reflector{
-		source:     listwatch.ToListerWatcherWithContext(source),
-		sink:       sink,
-		expected:   expect(example),
-		ofInformer: options.Monitor != nil,
-		position:   position{pageSize: max(0, options.PagePolicy.Size)},
+		source:   listwatch.ToListerWatcherWithContext(source),
+		sink:     sink,
+		expected: expect(example),
+		position: position{pageSize: max(0, options.PagePolicy.Size)},
 	}
 	options.TypeDescription = cmp.Or(options.TypeDescription, r.expected.String())
 	options.MinWatchTimeout = max(options.MinWatchTimeout, shortestWatchTimeout)
@@ -91,9 +113,8 @@ func New(source listwatch.ListerWatcher, example any, sink Sink, options Options
 	if options.OnError == nil {
 		options.OnError = LogWatchError
 	}
-	if options.Monitor == nil {
-		options.Monitor = NewMonitor()
-	}
+	options.ReplaceSilentWatches = options.ReplaceSilentWatches || options.Monitor != nil
+	options.ReportTo = cmp.Or(options.ReportTo, options.Monitor, NewMonitor())
 	r.options = options
 	r.backoff.initial = *cmp.Or(options.Backoff, &defaultBackoff)
 	r.backoff.current, r.backoff.resetAt = r.backoff.initial, r.now()
@@ -108,7 +129,7 @@ func (r *Reflector) mayStream(source listwatch.ListerWatcher) bool {
 	if !watchlist.DoesClientNotSupportWatchListSemantics(source) {
 		return true
 	}
-	logger := *cmp.Or(r.options.Logger, new(klog.Background()))
+	logger := *cmp.Or(r.options.Logger, ptr.To(klog.Background()))
 	klog.LoggerWithName(logger, r.Name()).V(2).Info(
 		"The client used to build this informer/reflector doesn't support WatchList semantics. The feature will be disabled. "+
 			"This is expected in unit tests but not in production. "+
@@ -152,8 +173,12 @@ func (r *Reflector) RunWithContext(ctx context.Context) {
 func (s *session) reportedCycle() error {
 	defer utilruntime.HandleCrashWithContext(s.ctx)
 	err := s.cycle()
-	if err != nil && !interrupted(err) {
-		s.monitor.setError(err)
+	switch {
+	case err == nil || interrupted(err):
+	case s.listsForStream && (isServerAway(err) || isUnreachable(err) || isAborted(err)):
+		// client-go would still be streaming, and some handlers end the process.
+		s.logger.Info("Warning: the list in place of a streaming list failed", s.fields("err", err)...)
+	default:
 		s.options.OnError(s.ctx, s.Reflector, err)
 	}
 	return err

@@ -4,8 +4,11 @@ import (
 	"context"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/klog/v2"
 	"k8s.io/utils/clock"
+
+	"example.com/reinform/internal/decode"
 )
 
 // slowList is the duration above which a list is traced.
@@ -23,20 +26,25 @@ type session struct {
 	requestCtx    context.Context
 	abortRequests context.CancelFunc
 
-	refused *refusals
+	refused        *refusals
+	listsForStream bool   // the list under way takes the place of a stream
+	stopped        func() // from OnRun
 }
 
 func (r *Reflector) newSession(ctx context.Context) *session {
-	s := &session{Reflector: r, ctx: ctx, logger: klog.FromContext(ctx), monitor: r.options.Monitor, refused: new(refusals)}
+	s := &session{Reflector: r, ctx: ctx, logger: klog.FromContext(ctx), monitor: r.options.ReportTo, refused: new(refusals)}
 	s.renewRequests()
+	if r.options.OnRun != nil {
+		s.stopped = r.options.OnRun(r)
+	}
 	return s
 }
 
-// renewRequests replaces requestCtx. Only an informer's reflector ever gives up
-// a request for a reason of its own.
+// renewRequests replaces requestCtx. Only a reflector that replaces silent
+// watches ever cancels a request for a reason of its own.
 func (s *session) renewRequests() {
 	s.requestCtx, s.abortRequests = s.ctx, func() {}
-	if s.ofInformer {
+	if s.options.ReplaceSilentWatches {
 		s.requestCtx, s.abortRequests = context.WithCancel(s.ctx)
 	}
 }
@@ -44,20 +52,38 @@ func (s *session) renewRequests() {
 func (s *session) close() {
 	s.abortRequests()
 	s.monitor.enter(PhaseStopped)
+	if s.stopped != nil {
+		s.stopped()
+	}
+}
+
+// decorate returns the context for one call of the source.
+func (s *session) decorate(ctx context.Context, options metav1.ListOptions) context.Context {
+	if ctx = decode.WithReflector(ctx); s.options.RequestContext != nil {
+		return s.options.RequestContext(ctx, options)
+	}
+	return ctx
 }
 
 // cycle gives the sink a whole list and then watches for as long as it can.
-func (s *session) cycle() error {
+func (s *session) cycle() (err error) {
+	defer func() {
+		if err != nil && !interrupted(err) {
+			s.monitor.setError(err)
+		}
+	}()
 	fields := []any{"type", s.TypeDescription(), "reflector", s.Name()}
 	s.logger.V(3).Info("Listing and watching", fields...)
 	var stream *feed
-	var err error
-	if s.streams {
+	s.listsForStream = s.now().Before(s.where().noStreamsUntil)
+	if s.streams && !s.listsForStream {
 		if stream, err = s.stream(); interrupted(err) {
 			return err
 		} else if err != nil {
 			s.logger.V(4).Info("Data couldn't be fetched in watchlist mode. Falling back to regular list. "+
 				"This is expected if watchlist is not supported or disabled in kube-apiserver.", "err", err)
+			s.listsForStream = upstreamKeepsStreaming(err)
+			s.move(func(p *position) { p.streamsFailed(err, s.now()) })
 		}
 	}
 	if stream == nil {
@@ -65,22 +91,29 @@ func (s *session) cycle() error {
 			return err
 		}
 	}
+	s.listsForStream = false
 	s.logger.V(2).Info("Caches populated", fields...)
 	return s.watch(stream)
 }
 
 // commit hands a complete list to the sink.
 func (s *session) commit(list List, version string, refused *refusals) error {
-	s.move(func(p *position) { p.unavailable, p.forced = false, false })
+	s.move(func(p *position) { p.unavailable, p.forced, p.failedLists = false, false, 0 })
 	s.refused = refused
 	// Whoever sees the new contents should not see the status of the old ones.
-	s.monitor.listed(refused.latest())
+	earlier, taken := s.monitor.listed(refused.latest(), s.now()), false
+	defer func() {
+		if !taken {
+			s.monitor.setCurrentAt(earlier)
+		}
+	}()
 	if s.options.VersionFirst {
 		s.setVersion(version)
 	}
 	if err := list.Commit(version); err != nil {
 		return err
 	}
+	taken = true
 	s.setVersion(version)
 	s.monitor.committed()
 	return nil
@@ -102,18 +135,27 @@ func (s *session) relistAsked() error {
 	return errRelist
 }
 
-// pause waits for the next step of the backoff. It returns errStopped or
-// errRelist if either cuts it short.
-func (s *session) pause(on clock.Clock) error {
+// pause waits for the next step of the backoff.
+func (s *session) pause(on clock.Clock) error { return s.sleep(on, s.backoff.next(s.now())) }
+
+// awaitServer waits out a delay that the server has named.
+func (s *session) awaitServer() error {
+	if at := s.notBefore.Load(); at != nil && time.Until(*at) > 0 {
+		return s.sleep(clock.RealClock{}, time.Until(*at))
+	}
+	return nil
+}
+
+// sleep returns errStopped if the context cuts it short. ForceRelist does not,
+// or an error handler that calls it would retry without a pause.
+func (s *session) sleep(on clock.Clock, d time.Duration) error {
 	if s.ctx.Err() != nil {
 		return errStopped
 	}
 	s.monitor.enter(PhaseBackingOff)
 	select {
-	case <-on.After(s.backoff.next(s.now())):
+	case <-on.After(d):
 		return nil
-	case <-s.monitor.relist:
-		return s.relistAsked()
 	case <-s.ctx.Done():
 		return errStopped
 	}

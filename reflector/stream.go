@@ -24,7 +24,12 @@ const stallWarningInterval = 10 * time.Second
 func (s *session) stream() (*feed, error) {
 	steps := trace.New("Reflector WatchList", trace.Field{Key: "name", Value: s.Name()})
 	defer steps.LogIfLong(slowList)
-	for failures := 0; ; {
+	tries := streamTries{doubted: s.where().streamPause > 0}
+	for {
+		if err := s.awaitServer(); err != nil {
+			return nil, err
+		}
+		began := s.now()
 		f, err := s.tryStream(steps)
 		if err == nil || errors.Is(err, errStopped) {
 			return f, err
@@ -36,8 +41,10 @@ func (s *session) stream() (*feed, error) {
 		if isVersionUnavailable(err) && !isServerAway(err) {
 			s.setUnavailable(true)
 		}
-		var next step
-		switch next, failures = afterStream(err, failures); next {
+		if errors.Is(err, errNoAnswer) {
+			s.monitor.setError(err)
+		}
+		switch tries.after(err, s.now().Sub(began)) {
 		case moveOn:
 			return nil, err
 		case againLater:
@@ -73,6 +80,7 @@ func (s *session) tryStream(steps *trace.Trace) (synced *feed, err error) {
 	if err != nil {
 		return nil, err
 	}
+	s.move(func(p *position) { p.streamPause = 0 })
 	steps.Step("Objects streamed", trace.Field{Key: "count", Value: list.Len()})
 	if consistencydetector.IsDataConsistencyDetectionForWatchListEnabled() {
 		consistencydetector.CheckDataConsistency(s.ctx, s.Name(), version, s.listAsStreamed, nil, metav1.ListOptions{}, list.Items)
@@ -157,7 +165,7 @@ func (f *feed) warnIfStalled() {
 // listAsStreamed lists for the consistency detector, and treats the items as
 // the sink treats streamed ones. Like the detector, it panics on a bad item.
 func (s *session) listAsStreamed(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-	reply, err := s.source.ListWithContext(ctx, options)
+	reply, err := s.source.ListWithContext(s.decorate(ctx, options), options)
 	if err != nil {
 		return nil, err
 	}

@@ -17,11 +17,11 @@ func (s *session) watch(stream *feed) error {
 	resyncFaults, stopResyncs := s.startResyncs()
 	defer stopResyncs()
 	internalErrors := NewRetryWithDeadline(s.MaxInternalErrorRetryDuration, time.Minute, apierrors.IsInternalError, s.options.Clock)
-	fruitless := 0
+	tries := watchTries{mayResume: s.options.ResumeWatches}
 	for f := stream; ; f = nil {
 		if f == nil {
 			var err error
-			if f, err = s.resume(); err != nil {
+			if f, err = s.resume(&tries); err != nil {
 				return err
 			}
 		}
@@ -30,11 +30,17 @@ func (s *session) watch(stream *feed) error {
 		err := f.follow()
 
 		lasted, movedOn := s.now().Sub(f.began), f.hadObject && s.where().version != from
+		if errors.Is(err, errNoAnswer) {
+			lasted = 0
+		}
+		if err == nil || s.where().version != from {
+			tries.resumes = 0
+		}
 		if movedOn || lasted >= healthyWatch {
 			s.backoff.serverWorked()
 		}
-		if fruitless++; movedOn || lasted >= time.Second {
-			fruitless = 0
+		if tries.fruitless++; movedOn || lasted >= time.Second {
+			tries.fruitless = 0
 		}
 		if interrupted(err) {
 			return err
@@ -45,8 +51,9 @@ func (s *session) watch(stream *feed) error {
 			s.monitor.setError(err)
 			s.logWatchEnd(err, retryInternal)
 		}
-		switch afterWatch(err, retryInternal, fruitless) {
+		switch tries.after(err, retryInternal) {
 		case moveOn:
+			s.move(func(p *position) { p.watchFailed(err) })
 			return nil
 		case againLater:
 			if err := s.pause(s.options.Clock); err != nil {
@@ -57,26 +64,36 @@ func (s *session) watch(stream *feed) error {
 }
 
 // resume opens a watch from the last version, waiting while the server is away.
-func (s *session) resume() (*feed, error) {
+func (s *session) resume(tries *watchTries) (*feed, error) {
 	for {
+		if err := s.awaitServer(); err != nil {
+			return nil, err
+		}
+		if len(s.monitor.relist) > 0 {
+			return nil, errRelist
+		}
 		s.monitor.enter(PhaseWatching)
 		options := s.where().watchRequest(s.timeoutSeconds())
 		f, err := s.open(options, s.monitor.relist)
-		switch {
-		case err == nil:
-			s.monitor.setError(nil)
+		if err == nil {
+			if !isEmpty(f.watcher) {
+				s.monitor.setError(nil)
+			}
 			f.inOrder = isSpecific(options.ResourceVersion)
 			return f, nil
-		case errors.Is(err, errSilent):
+		}
+		switch tries.afterRefusal(err) {
+		case again:
 			s.monitor.setError(err)
 			s.logWatchEnd(err, false)
-		case isServerAway(err):
+		case againLater:
 			s.monitor.setError(err)
 			s.logger.V(4).Info("Watch failed - backing off", s.fields("err", err)...)
 			if err := s.pause(s.options.Clock); err != nil {
 				return nil, err
 			}
-		default:
+		case moveOn:
+			s.move(func(p *position) { p.watchFailed(err) })
 			return nil, err
 		}
 	}
@@ -84,6 +101,7 @@ func (s *session) resume() (*feed, error) {
 
 func (s *session) logWatchEnd(err error, retryInternal bool) {
 	switch {
+	case errors.Is(err, errNoAnswer): // client-go takes it for an ordinary close
 	case isExpired(err):
 		s.logger.V(4).Info("Watch closed", s.fields("err", err)...)
 	case apierrors.IsTooManyRequests(err):
@@ -101,7 +119,7 @@ func (f *feed) follow() error {
 	defer f.sink.Flush()
 	var silence *time.Timer
 	patience := f.timeout + timeoutGrace
-	if f.ofInformer && f.honoursTimeout() {
+	if f.options.ReplaceSilentWatches && f.honoursTimeout() {
 		silence = time.NewTimer(patience)
 		defer silence.Stop()
 		f.alarm = silence.C
@@ -141,6 +159,9 @@ func (f *feed) apply(event watch.Event, id objectID, version string) {
 		err = f.sink.Bookmark(version)
 	default:
 		f.logUnknown(event)
+	}
+	if err == nil && refusalMessages[event.Type] != "" {
+		f.monitor.setCurrentAt(f.now())
 	}
 	if f.settle(event, id, err, f.refused) {
 		f.monitor.setObjectError(f.refused.latest())

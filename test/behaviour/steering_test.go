@@ -131,11 +131,6 @@ func TestForceRelistCallsMerge(t *testing.T) {
 
 func TestForceRelistCutsWaitsShort(t *testing.T) {
 	for name, stall := range map[string]func(r *rig){
-		"backoff": func(r *rig) {
-			r.refuseAll(fakeserver.ConnectionRefused())
-			r.CloseWatches()
-			advance(10 * time.Minute)
-		},
 		"hung watch request": func(r *rig) {
 			r.Intercept(func(ctx context.Context, _ fakeserver.Request) error { <-ctx.Done(); return ctx.Err() })
 			r.CloseWatches()

@@ -5,15 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/features"
 
 	"example.com/reinform/internal/fakeserver"
+	"example.com/reinform/test/differential/internal/subject"
 )
 
 var failingStreams = outcomes{
@@ -49,6 +53,112 @@ func TestDiffersEndlessStreamFallsBack(t *testing.T) {
 		informer := s.informer()
 		pass(11 * time.Minute)
 		return fmt.Sprint("synced=", informer.HasSynced())
+	})
+}
+
+// A stream is a consistent read, so the list in its place must not come from a watch cache that lags.
+// Each relist would otherwise be stale for as long as it takes to give up on streams again.
+func TestDiffersUnfinishedStreamsAreLeftOut(t *testing.T) {
+	onBoth(t, outcomes{upstream: `stream at "", stream at "4"`, ours: `list at "", list at ""`}, func(s *scene) string {
+		s.spoil(fakeserver.VerbStream, 5, func(w *fakeserver.Watch) { w.PauseAfter(1); w.Close() })
+		s.informer()
+		pass(time.Minute)
+		s.relist()
+		return strings.Join(s.reads()[5:], ", ")
+	})
+}
+
+// reads describes the requests for a first page or a stream.
+func (s *scene) reads() (reads []string) {
+	for _, request := range s.server.Requests() {
+		if request.Verb != fakeserver.VerbWatch && request.Options.Continue == "" {
+			reads = append(reads, fmt.Sprintf("%s at %q", request.Verb, request.Options.ResourceVersion))
+		}
+	}
+	return reads
+}
+
+// pagedReflector runs a reflector whose relists have a limit, and so read exactly their resourceVersion.
+func (s *scene) pagedReflector() subject.Store {
+	s.turnOff(features.WatchListClient)
+	s.options.WatchListPageSize = 2
+	store := s.newStore()
+	s.run(s.NewReflector(s.options, store))
+	return store
+}
+
+// After a restart the watch cache refuses a resourceVersion that etcd can still list.
+func TestDiffersRefusedVersionIsGivenUp(t *testing.T) {
+	onBoth(t, outcomes{upstream: "[a b c]", ours: "[a b c d]"}, func(s *scene) string {
+		store := s.pagedReflector()
+		s.server.Intercept(func(_ context.Context, request fakeserver.Request) error {
+			if request.Verb == fakeserver.VerbWatch && request.Options.ResourceVersion == "4" {
+				return fakeserver.Expired(4, 5)
+			}
+			return nil
+		})
+		s.server.FailWatches(fakeserver.Expired(4, 5))
+		s.server.Put("", "d", nil)
+		pass(time.Hour)
+		return keys(store)
+	})
+}
+
+// After etcd is restored from a backup, some servers answer a list at a lost resourceVersion with 500.
+func TestDiffersLostVersionIsGivenUp(t *testing.T) {
+	for _, message := range []string{"etcdserver: mvcc: required revision is a future revision", "no reason given"} {
+		onBoth(t, outcomes{upstream: "[a b c]", ours: "[a b c d]"}, func(s *scene) string {
+			store := s.pagedReflector()
+			s.server.Intercept(func(_ context.Context, request fakeserver.Request) error {
+				if request.Options.ResourceVersion == "4" {
+					return apierrors.NewInternalError(errors.New(message))
+				}
+				return nil
+			})
+			s.server.CloseWatches()
+			s.server.Put("", "d", nil)
+			pass(time.Hour)
+			return keys(store)
+		})
+	}
+}
+
+// The REST client honours a Retry-After header, but never sees a status inside a watch.
+func TestDiffersNamedDelayIsHonoured(t *testing.T) {
+	onBoth(t, outcomes{upstream: "back within 19s: true", ours: "back within 19s: false"}, func(s *scene) string {
+		s.informer()
+		s.server.FailWatches(apierrors.NewTooManyRequests("busy", 20))
+		pass(19 * time.Second)
+		early := len(s.server.Watches()) > 0
+		if pass(time.Second); len(s.server.Watches()) == 0 {
+			return "not back"
+		}
+		return fmt.Sprint("back within 19s: ", early)
+	})
+}
+
+// unanswered is a server to which every watch is lost, as the REST client shows that: after ten
+// retries, with an empty watcher and no error.
+type unanswered struct {
+	subject.Source
+	watches atomic.Int64
+}
+
+func (u *unanswered) Watch(metav1.ListOptions) (watch.Interface, error) {
+	u.watches.Add(1)
+	time.Sleep(10 * time.Second)
+	return watch.NewEmptyWatch(), nil
+}
+
+// Each of these watches is eleven requests.
+func TestDiffersEmptyWatcherBacksOff(t *testing.T) {
+	onBoth(t, outcomes{upstream: "without a pause: true", ours: "without a pause: false"}, func(s *scene) string {
+		s.turnOff(features.WatchListClient)
+		source := &unanswered{Source: s.server}
+		s.options.Source = source
+		s.informer()
+		pass(10 * time.Minute)
+		return fmt.Sprint("without a pause: ", source.watches.Load() > 30)
 	})
 }
 

@@ -87,7 +87,8 @@ func (v variant) startPagedReflector(t *testing.T, s *source) store {
 }
 
 // After a restart the server ends a watch from the old version with 410. Informers relist and catch
-// up. A reflector with WatchListPageSize lists exactly the old version again, unless it has a policy.
+// up. A reflector with WatchListPageSize lists exactly the old version: upstream again and again, ours
+// once, and not at all with a policy.
 func TestRestart(t *testing.T) {
 	t.Parallel()
 	c := startCluster(t)
@@ -130,25 +131,27 @@ func TestRestart(t *testing.T) {
 		})
 	}
 
-	// With WatchListPageSize alone, ours sends what upstream sends, and so shares its loop.
-	for _, v := range []variant{upstreamListing, oursListing} {
-		t.Run("stale loop/"+v.String(), func(t *testing.T) {
-			round := []string{"watch at N", "list at N limit 500: 500 items and a token", middlePage, lastPage}
-			want := slices.Concat(round, round, []string{"watch at N"})
-			var log []exchange
-			eventually(t, func() error {
-				if log = sinceOutage(sources[v]); len(log) < len(want) {
-					return fmt.Errorf("no second round in %q", transcript(log))
-				}
-				return nil
-			})
-			expect(t, "requests", transcript(log[:len(want)]), want)
-			expect(t, "the version after two relists", log[len(want)-1].options.ResourceVersion, log[0].options.ResourceVersion)
-			if err := contentsOfStore(stores[v]).differenceFrom(before); err != nil {
-				t.Errorf("against the server before its restart, the store %v", err)
+	round := []string{"watch at N", "list at N limit 500: 500 items and a token", middlePage, lastPage}
+	t.Run("stale loop/"+upstreamListing.String(), func(t *testing.T) {
+		want := slices.Concat(round, round, []string{"watch at N"})
+		var log []exchange
+		eventually(t, func() error {
+			if log = sinceOutage(sources[upstreamListing]); len(log) < len(want) {
+				return fmt.Errorf("no second round in %q", transcript(log))
 			}
+			return nil
 		})
-	}
+		expect(t, "requests", transcript(log[:len(want)]), want)
+		expect(t, "the version after two relists", log[len(want)-1].options.ResourceVersion, log[0].options.ResourceVersion)
+		if err := contentsOfStore(stores[upstreamListing]).differenceFrom(before); err != nil {
+			t.Errorf("against the server before its restart, the store %v", err)
+		}
+	})
+	t.Run("one stale round/"+oursListing.String(), func(t *testing.T) {
+		eventually(t, func() error { return contentsOfStore(stores[oursListing]).differenceFrom(after) })
+		eventually(t, sources[oursListing].checkWatching)
+		expect(t, "requests", transcript(sinceOutage(sources[oursListing])), slices.Concat(round, []string{"watch at N"}, wantRelist[oursPaging]))
+	})
 	t.Run("no stale loop/"+oursPaging.String(), func(t *testing.T) {
 		c.put(t, "later", "first")
 		latest := c.contents(t)

@@ -15,11 +15,29 @@ import (
 type trouble struct {
 	cutStreams   int
 	quickWatches int
+	exactLists   int // failed since a watch was last open
 }
 
-// mayFailRequest allows a stream to be rejected only once in a row: TestDiffersExpiringStreamBacksOff.
-func (r *replay) mayFailRequest(verb fakeserver.Verb, fault Fault) bool {
-	return verb != fakeserver.VerbStream || !fault.rejectsVersion() || within(&r.trouble.cutStreams, 1)
+// mayFailRequest allows a stream to be rejected only once in a row, and two lists to fail between
+// watches if they could be for an exact version: TestDiffersExpiringStreamBacksOff,
+// TestDiffersLostVersionIsGivenUp.
+func (r *replay) mayFailRequest(request fakeserver.Request, fault Fault) bool {
+	if request.Verb == fakeserver.VerbList {
+		return !r.mayListExactly() || within(&r.trouble.exactLists, 2)
+	}
+	return request.Verb != fakeserver.VerbStream || !fault.rejectsVersion() || within(&r.trouble.cutStreams, 1)
+}
+
+func (r *replay) mayListExactly() bool {
+	return r.setup.WatchListPageSize != 0 || r.setup.Server.NoWatchCache
+}
+
+// beforeWatchIsRefused compacts, so that the relist moves on and no version is refused twice:
+// TestDiffersRefusedVersionIsGivenUp.
+func (r *replay) beforeWatchIsRefused(fault Fault) {
+	if fault.rejectsVersion() {
+		r.compact()
+	}
 }
 
 // mayEndWatch allows only as many failures in a row as ours, too, retries at once:

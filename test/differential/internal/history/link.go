@@ -102,7 +102,7 @@ func (r *replay) settle() {
 
 func (r *replay) trackWatch(watching bool) {
 	if watching && !r.link.watching {
-		r.link.watchingSince, r.link.touched, r.trouble.cutStreams = r.now(), r.now(), 0
+		r.link.watchingSince, r.link.touched, r.trouble.cutStreams, r.trouble.exactLists = r.now(), r.now(), 0, 0
 	}
 	if watching || r.link.watching {
 		r.backoff.sawWatch(r.now() - r.link.watchingSince)

@@ -17,7 +17,9 @@ func (r *replay) connectPaged(step Step) {
 	}
 	if step.Fault != "" && request.Verb != fakeserver.VerbWatch {
 		r.do(fmt.Sprintf("fail page %d of ours with %s", step.N, step.Fault), func() { r.failPage(step.N, step.Fault) })
-		r.pass("wait for the retry", r.backoff.jittered(r.backoff.shape.Cap)+time.Second, func() { r.backoff.waiting = false })
+		longest := r.backoff.jittered(r.backoff.shape.Cap) + time.Second
+		r.pass("wait for the page's retry", longest, r.expireToken)
+		r.pass("wait for the retry", longest, func() { r.backoff.waiting = false })
 	}
 	changes := r.withoutFailingDeletes(step.Changes)
 	r.do(fmt.Sprint("connect, and meanwhile write ", changes), func() {
@@ -66,9 +68,12 @@ func (r *replay) failPage(n int, fault Fault) {
 	default:
 		r.answer(request, faults[fault], -1)
 	}
-	// A smaller page may be asked for at once, with the token that has just expired.
 	r.settle()
-	if request, _ = r.connection(); request != nil && request.Options.Continue != "" {
+}
+
+// expireToken answers a failed page that is asked for again, with the token that has since expired.
+func (r *replay) expireToken() {
+	if request, _ := r.connection(); request != nil && request.Options.Continue != "" {
 		r.answer(request, nil, -1)
 	}
 }

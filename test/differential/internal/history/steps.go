@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"k8s.io/klog/v2"
+
+	"example.com/reinform/internal/fakeserver"
 )
 
 func (r *replay) step(step Step) {
@@ -118,9 +120,18 @@ func (r *replay) fail(fault Fault) {
 	request, w := r.connection()
 	switch {
 	case w != nil && r.mayEndWatch(fault):
-		r.do("end the watch with "+string(fault), func() { r.link.touched = r.now(); w.Fail(faults[fault]) })
-	case request != nil && !r.setup.paged() && r.mayFailRequest(request.Verb, fault):
-		r.do("fail the "+string(request.Verb)+" with "+string(fault), func() { r.answer(request, faults[fault], -1) })
+		r.do("end the watch with "+string(fault), func() {
+			r.link.touched = r.now()
+			r.beforeWatchIsRefused(fault)
+			w.Fail(faults[fault])
+		})
+	case request != nil && !r.setup.paged() && r.mayFailRequest(request.Request, fault):
+		r.do("fail the "+string(request.Verb)+" with "+string(fault), func() {
+			if request.Verb == fakeserver.VerbWatch {
+				r.beforeWatchIsRefused(fault)
+			}
+			r.answer(request, faults[fault], -1)
+		})
 	}
 }
 
