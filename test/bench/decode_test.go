@@ -1,13 +1,15 @@
 package bench
 
 import (
+	"context"
 	goruntime "runtime"
 	"testing"
 
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 
 	"example.com/reinform/test/bench/internal/load"
@@ -19,77 +21,132 @@ type canStream bool
 
 func (c canStream) IsWatchListSemanticsUnSupported() bool { return !bool(c) }
 
-// podInformer returns an informer on a real REST client, the transport behind
-// it, and n pods encoded as a list or a stream.
-func podInformer(b *testing.B, mediaType string, streams canStream, n int) (cache.SharedInformer, *load.Wire, []byte) {
-	wire, err := load.NewWire(mediaType)
-	check(b, err)
-	client, err := wire.Client()
-	check(b, err)
-	encode := wire.EncodeList
-	if streams {
-		encode = wire.EncodeStream
+// listWatch returns a route's source, on a real REST client.
+func listWatch(b *testing.B, route load.Route, config *rest.Config) *cache.ListWatch {
+	if _, untyped := route.Example.(runtime.Unstructured); !untyped {
+		client, err := route.TypedClient(config)
+		check(b, err)
+		return cache.NewListWatchFromClient(client, route.Resource.Resource, metav1.NamespaceAll, fields.Everything())
 	}
-	list, err := encode(n)
+	client, err := dynamic.NewForConfig(config)
 	check(b, err)
-	source := cache.ToListWatcherWithWatchListSemantics(
-		cache.NewListWatchFromClient(client, "pods", metav1.NamespaceAll, fields.Everything()), streams)
-	return cache.NewSharedIndexInformer(source, &corev1.Pod{}, 0, byNamespace()), wire, list
+	resource := client.Resource(route.Resource)
+	return &cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			return resource.List(ctx, options)
+		},
+		WatchFuncWithContext: resource.Watch,
+	}
 }
 
-func podUpdates(mediaType string, updates int) func(b *testing.B, handlers int) {
-	return func(b *testing.B, handlers int) {
-		n := scaled(min(updates, 300_000/handlers))
-		informer, wire, list := podInformer(b, mediaType, false, n/2)
-		body, err := wire.EncodeWatch(load.PodUpdates(n/2, n)...)
-		check(b, err)
-		wire.ServeList(list)
-		audience := load.NewAudience(handlers)
-		defer syncAudience(b, informer, audience, n/2)()
-		var meter measure.Meter
-		for b.Loop() {
-			end, err := wire.EncodeWatch(nextBookmark(b, &corev1.Pod{}))
-			check(b, err)
-			meter.Span(n, func() { deliver(b, audience, n, func() { wire.ServeWatch(body, end) }) })
-		}
-		meter.Report(b)
-		b.ReportMetric(float64(len(body)/n), "wire-B/op")
-	}
+func routeInformer(route load.Route, source *cache.ListWatch, streams canStream) cache.SharedIndexInformer {
+	return cache.NewSharedIndexInformer(cache.ToListWatcherWithWatchListSemantics(source, streams), route.Example, 0, byNamespace())
+}
+
+// wiredInformer returns an informer on a real REST client, and the transport behind it.
+func wiredInformer(b *testing.B, route load.Route, streams canStream) (cache.SharedIndexInformer, *load.Wire) {
+	wire := load.NewWire(route.MediaType)
+	return routeInformer(route, listWatch(b, route, wire.Config()), streams), wire
+}
+
+// A recording is a watch's body, encoded before it is measured.
+type recording []byte
+
+func (r *recording) add(event []byte) { *r = append(*r, event...) }
+
+func BenchmarkJSONUpdate(b *testing.B) {
+	b.Run("pods", func(b *testing.B) { wireUpdates(b, load.JSONPods, 250, 1) })
+	b.Run("workflows", func(b *testing.B) { wireUpdates(b, load.TypedWorkflows, 120, 1) })
+	b.Run("unstructured", func(b *testing.B) { wireUpdates(b, load.UnstructuredPods, 250, 1) })
 }
 
 func BenchmarkProtobufUpdate(b *testing.B) {
-	sizes(b, "handlers", podUpdates(runtime.ContentTypeProtobuf, 2000), 1, 100, 1000)
+	sizes(b, "handlers", func(b *testing.B, handlers int) {
+		wireUpdates(b, load.ProtobufPods, min(500, 200_000/handlers), handlers)
+	}, 1, 100, 1000)
 }
 
-func BenchmarkJSONUpdate(b *testing.B) {
-	sizes(b, "handlers", podUpdates(runtime.ContentTypeJSON, 500), 1, 100)
+// wireUpdates measures rounds in which each object is updated twice.
+func wireUpdates(b *testing.B, route load.Route, objects, handlers int) {
+	objects = scaled(objects)
+	encoder, audience := load.NewEncoder(route, objects), load.NewAudience(handlers)
+	var updates recording
+	encoder.Updates(1, updates.add)
+	encoder.Updates(2, updates.add)
+	informer, wire := wiredInformer(b, route, false)
+	wire.ServeList(encoder.List())
+	body := wire.OpenWatch()
+	defer syncAudience(b, informer, audience, objects)()
+	goruntime.GC()
+	var meter measure.Meter
+	for b.Loop() {
+		meter.Span(2*objects, func() { deliver(b, audience, 2*objects, func() { body.Send(updates) }) })
+	}
+	meter.Report(b)
+	b.ReportMetric(float64(len(updates)/(2*objects)), "wire-B/op")
 }
 
-func BenchmarkProtobufList(b *testing.B) { podLists(b, false) }
+func BenchmarkJSONList(b *testing.B) {
+	b.Run("pods", func(b *testing.B) { wireLists(b, load.JSONPods, scaled(1000)) })
+	b.Run("workflows", func(b *testing.B) { wireLists(b, load.TypedWorkflows, scaled(300)) })
+	b.Run("unstructured", func(b *testing.B) { wireLists(b, load.UnstructuredPods, scaled(600)) })
+}
 
-func BenchmarkProtobufStream(b *testing.B) { podLists(b, true) }
+// wireLists measures a start, from Run until a handler has seen every object of one reply.
+func wireLists(b *testing.B, route load.Route, objects int) {
+	list := load.NewEncoder(route, objects).List()
+	var meter measure.Meter
+	for b.Loop() {
+		informer, wire := wiredInformer(b, route, false)
+		wire.ServeList(list)
+		goruntime.GC()
+		goruntime.GC() // The second empties the pools that an earlier round has filled.
+		var finish func()
+		meter.Span(objects, func() { finish = syncAudience(b, informer, load.NewAudience(1), objects) })
+		finish()
+	}
+	meter.Report(b)
+	b.ReportMetric(float64(len(list)/objects), "wire-B/op")
+}
 
-// podLists measures a first list and then a relist of the same pods, both per pod.
+func BenchmarkProtobufList(b *testing.B) { relists(b, false) }
+
+func BenchmarkProtobufStream(b *testing.B) { relists(b, true) }
+
+// relists measures a first list and then a relist of the same pods, both per pod.
 // The relist is reported in CPU time alone, since its wall time includes a backoff.
-func podLists(b *testing.B, streams canStream) {
-	n := scaled(5000)
+func relists(b *testing.B, streams canStream) {
+	n := scaled(2000)
+	encoder := load.NewEncoder(load.ProtobufPods, n)
+	var list recording
+	if streams {
+		encoder.Stream(list.add)
+	} else {
+		list = encoder.List()
+	}
 	var listing, relisting measure.Meter
 	for b.Loop() {
-		informer, wire, list := podInformer(b, runtime.ContentTypeProtobuf, streams, n)
-		expired, err := wire.EncodeWatch(load.Expired())
-		check(b, err)
-		first, second := func() { wire.ServeList(list) }, func() { wire.ServeList(list); wire.ServeWatch(expired) }
-		if streams {
-			first = func() { wire.ServeWatch(list, expired) }
-			second = first
+		informer, wire := wiredInformer(b, load.ProtobufPods, streams)
+		serve := func() *load.Body {
+			body := wire.OpenWatch()
+			if streams {
+				body.Send(list)
+			} else {
+				wire.ServeList(list)
+			}
+			return body
 		}
-		audience := load.NewAudience(1)
-		first()
+		audience, body, expired := load.NewAudience(1), serve(), encoder.Expired()
 		var finish func()
 		goruntime.GC()
 		listing.Span(n, func() { finish = syncAudience(b, informer, audience, n) })
 		goruntime.GC()
-		relisting.Span(n, func() { deliver(b, audience, n, second) })
+		relisting.Span(n, func() {
+			deliver(b, audience, n, func() {
+				body.Send(expired)
+				serve()
+			})
+		})
 		finish()
 	}
 	listing.Report(b)

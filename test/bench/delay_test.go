@@ -1,17 +1,19 @@
 package bench
 
 import (
+	"strconv"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 
 	"example.com/reinform/test/bench/internal/load"
 	"example.com/reinform/test/bench/internal/measure"
+	"example.com/reinform/test/internal/corpus"
 )
 
 func BenchmarkLoneEvent(b *testing.B) {
@@ -26,18 +28,23 @@ func BenchmarkLoneEvent(b *testing.B) {
 // The handler compares two pod specs, which needs a stack far larger than a new goroutine's.
 func BenchmarkLoneEventDeepHandler(b *testing.B) {
 	const objects = 100
-	list := &corev1.PodList{ListMeta: metav1.ListMeta{ResourceVersion: "1"}}
+	cluster, list, listedSpecs := corpus.NewCluster(1, objects), &corev1.PodList{}, map[types.UID]*corev1.PodSpec{}
+	list.ResourceVersion = strconv.Itoa(objects)
+	events := make([]watch.Event, 2*objects)
 	for i := range objects {
-		list.Items = append(list.Items, *load.Pod(i, 1))
+		list.Items = append(list.Items, *cluster.Pod(i, 0))
+		listedSpecs[list.Items[i].UID] = list.Items[i].Spec.DeepCopy()
+		events[i] = watch.Event{Type: watch.Modified, Object: cluster.Pod(i, 1)}
+		events[objects+i] = watch.Event{Type: watch.Modified, Object: cluster.Pod(i, 2)}
 	}
-	source, audience, wanted := load.NewSource(load.Whole(list)), load.NewAudience(1), load.Pod(0, 1)
+	source, audience := load.NewSource(load.Whole(list)), load.NewAudience(1)
 	audience.Handlers[0].Work = func(obj any) {
-		if !equality.Semantic.DeepEqual(obj.(*corev1.Pod).Spec, wanted.Spec) {
+		if pod := obj.(*corev1.Pod); !equality.Semantic.DeepEqual(&pod.Spec, listedSpecs[pod.UID]) {
 			b.Error("the specs differ, so the comparison ended early")
 		}
 	}
 	defer syncAudience(b, cache.NewSharedIndexInformer(source, &corev1.Pod{}, 0, byNamespace()), audience, objects)()
-	loneEvents(b, source.Open(), audience, load.PodUpdates(objects, 2*objects))
+	loneEvents(b, source.Open(), audience, events)
 }
 
 // loneEvents reports the delay from the send until the last handler has done its work.
@@ -76,10 +83,7 @@ func BenchmarkDelayDuringChurn(b *testing.B) {
 	defer syncAudience(b, informer, audience, objects)()
 	feed := make(chan watch.Event, len(events))
 	source.Serve(feed)
-	defer repeat(b, func() error {
-		_, err := visit(informer, objects)
-		return err
-	})()
+	defer repeat(b, func() error { return visit(informer, objects) })()
 	for b.Loop() {
 		deliver(b, audience, len(events), func() {
 			for _, event := range events {

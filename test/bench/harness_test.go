@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"os"
 	"reflect"
-	"strconv"
+	"runtime"
 	"sync"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
-	apiruntime "k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 
@@ -24,15 +22,18 @@ import (
 // check. Only in a swapped build is Reflector declared in a package of its own.
 func TestMain(m *testing.M) {
 	fmt.Println("# measuring", reflect.TypeFor[cache.Reflector]().PkgPath())
+	fmt.Printf("go: %s\ncores: %d\n", runtime.Version(), runtime.GOMAXPROCS(0))
 	os.Exit(m.Run())
 }
 
 // scaled returns n, or a tenth of it under -short.
-func scaled(n int) int {
+func scaled(n int) int { return sized(n, n/10) }
+
+func sized(full, short int) int {
 	if testing.Short() {
-		return n / 10
+		return short
 	}
-	return n
+	return full
 }
 
 // sizes runs a sub-benchmark, named like "handlers=100", for each size.
@@ -121,20 +122,9 @@ func syncAudience(b *testing.B, informer cache.SharedInformer, audience *load.Au
 func listed(n int) *load.Source { return load.NewSource(load.Whole(load.List(n, 1))) }
 
 // burst measures the delivery of events that follow each other with no pause.
-// The sender's cost is included: see BenchmarkWatchAlone.
+// The sender's cost is included.
 func burst(b *testing.B, meter *measure.Meter, feed load.Feed, audience *load.Audience, events []watch.Event) {
 	meter.Span(len(events), func() {
 		deliver(b, audience, len(events), func() { feed.Send(events...) })
 	})
-}
-
-var lastBookmark = 1 << 30
-
-// nextBookmark ends a burst at a new version. A watch that closes at once, and
-// where the one before it did, makes reinform back off.
-func nextBookmark(b *testing.B, like apiruntime.Object) watch.Event {
-	bookmark := like.DeepCopyObject()
-	lastBookmark++
-	check(b, meta.NewAccessor().SetResourceVersion(bookmark, strconv.Itoa(lastBookmark)))
-	return watch.Event{Type: watch.Bookmark, Object: bookmark}
 }

@@ -117,23 +117,23 @@ func BenchmarkStoreReplace(b *testing.B) {
 
 func BenchmarkStoreList(b *testing.B) {
 	s := newFilledStore(b)
-	rounds(b, 50, func(int) { wantCount(b, "objects", len(s.List()), len(s.objects)) })
+	rounds(b, 20, func(int) { wantCount(b, "objects", len(s.List()), len(s.objects)) })
 }
 
 func BenchmarkStoreListKeys(b *testing.B) {
 	s := newFilledStore(b)
-	rounds(b, 50, func(int) { wantCount(b, "keys", len(s.ListKeys()), len(s.objects)) })
+	rounds(b, 20, func(int) { wantCount(b, "keys", len(s.ListKeys()), len(s.objects)) })
 }
 
 // namespaceRounds measures a query that returns the size of namespace i.
-func namespaceRounds(b *testing.B, query func(s cache.Indexer, namespace string, member any) (int, error)) {
+func namespaceRounds(b *testing.B, query func(s cache.Indexer, namespace string) (int, error)) {
 	s := newFilledStore(b)
-	members, namespaces := load.ConfigMaps(load.Namespaces, 1), make([]string, load.Namespaces)
+	namespaces := make([]string, load.Namespaces)
 	for i := range namespaces {
 		namespaces[i] = load.Namespace(i)
 	}
 	rounds(b, load.Namespaces, func(i int) {
-		n, err := query(s.Indexer, namespaces[i], members[i])
+		n, err := query(s.Indexer, namespaces[i])
 		check(b, err)
 		wantCount(b, "results", n, len(s.objects)/load.Namespaces)
 	})
@@ -142,25 +142,19 @@ func namespaceRounds(b *testing.B, query func(s cache.Indexer, namespace string,
 func count[T any](results []T, err error) (int, error) { return len(results), err }
 
 func BenchmarkStoreByIndex(b *testing.B) {
-	namespaceRounds(b, func(s cache.Indexer, namespace string, _ any) (int, error) {
+	namespaceRounds(b, func(s cache.Indexer, namespace string) (int, error) {
 		return count(s.ByIndex(cache.NamespaceIndex, namespace))
 	})
 }
 
 func BenchmarkStoreIndexKeys(b *testing.B) {
-	namespaceRounds(b, func(s cache.Indexer, namespace string, _ any) (int, error) {
+	namespaceRounds(b, func(s cache.Indexer, namespace string) (int, error) {
 		return count(s.IndexKeys(cache.NamespaceIndex, namespace))
 	})
 }
 
-func BenchmarkStoreIndex(b *testing.B) {
-	namespaceRounds(b, func(s cache.Indexer, _ string, member any) (int, error) {
-		return count(s.Index(cache.NamespaceIndex, member))
-	})
-}
-
 func BenchmarkListAllByNamespace(b *testing.B) {
-	namespaceRounds(b, func(s cache.Indexer, namespace string, _ any) (n int, err error) {
+	namespaceRounds(b, func(s cache.Indexer, namespace string) (n int, err error) {
 		err = cache.ListAllByNamespace(s, namespace, labels.Everything(), func(any) { n++ })
 		return n, err
 	})
@@ -244,7 +238,7 @@ func BenchmarkWhileListLoops(b *testing.B) {
 	})
 	var reads []time.Duration
 	for b.Loop() {
-		for end := time.Now().Add(time.Duration(scaled(1000)) * time.Millisecond); ; runtime.Gosched() {
+		for end := time.Now().Add(time.Duration(scaled(500)) * time.Millisecond); ; runtime.Gosched() {
 			at := time.Now()
 			s.get(b, keys[len(keys)-1-len(reads)%len(keys)])
 			reads = append(reads, time.Since(at))

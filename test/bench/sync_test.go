@@ -1,13 +1,11 @@
 package bench
 
 import (
-	goruntime "runtime"
+	"runtime"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 
@@ -36,29 +34,10 @@ func syncRounds(b *testing.B, n int, newSource func() *load.Source) {
 	var meter measure.Meter
 	for b.Loop() {
 		informer := newInformer(newSource())
-		goruntime.GC()
+		runtime.GC()
 		var finish func()
 		meter.Span(1, func() { finish = syncAudience(b, informer, load.NewAudience(1), n) })
 		wantCount(b, "cached objects", len(informer.GetStore().List()), n)
-		finish()
-	}
-	meter.Report(b)
-}
-
-// Nothing has changed, but the second list shares no memory with the first.
-// Only CPU time means anything here: the wall time includes a backoff.
-func BenchmarkRelist(b *testing.B) {
-	n := scaled(100_000)
-	var meter measure.Meter
-	for b.Loop() {
-		lists := make(chan runtime.Object, 2)
-		lists <- load.List(n, 1)
-		lists <- load.List(n, 1)
-		source := load.NewSource(func(metav1.ListOptions) (runtime.Object, error) { return <-lists, nil })
-		audience := load.NewAudience(1)
-		finish := syncAudience(b, newInformer(source), audience, n)
-		goruntime.GC()
-		meter.Span(n, func() { deliver(b, audience, n, func() { source.Open().Send(load.Expired()) }) })
 		finish()
 	}
 	meter.Report(b)

@@ -73,28 +73,6 @@ func BenchmarkUpdateEnqueue(b *testing.B) {
 	drain()
 }
 
-// No informer takes part. This is what the source costs in every row of updates.
-func BenchmarkWatchAlone(b *testing.B) {
-	events, feed := load.Updates(burstFor(1)), make(load.Feed)
-	received := make(chan int)
-	go func() {
-		n := 0
-		for range feed {
-			n++
-		}
-		received <- n
-	}()
-	var meter measure.Meter
-	sent := 0
-	for b.Loop() {
-		meter.Span(len(events), func() { feed.Send(events...) })
-		sent += len(events)
-	}
-	close(feed)
-	wantCount(b, "events", <-received, sent)
-	meter.Report(b)
-}
-
 // Workers query a namespace that holds every object while a burst arrives.
 func BenchmarkUpdateBesideReaders(b *testing.B) {
 	const readers = 8

@@ -7,6 +7,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"example.com/reinform/test/internal/swapped"
 )
 
 const (
@@ -26,44 +28,67 @@ var (
 
 func (impl implementation) binary(dir string) string { return filepath.Join(dir, impl.name+".test") }
 
-// build compiles the benchmarks into dir. Ours is swapped as a user's program
-// is, by a replace directive, which goes into a copy of the test module's go.mod.
-func (impl implementation) build(ctx context.Context, checkout, dir string) error {
-	modFile := filepath.Join(dir, impl.name+".mod")
+// A builder compiles the benchmarks for one release of client-go.
+type builder struct {
+	checkout, dir string
+	modFile       string // the release's requirements, which builds use in a copy
+	clientGo      string // its version
+}
+
+func newBuilder(ctx context.Context, checkout, dir, release string) (builder, error) {
+	b := builder{checkout: checkout, dir: dir, modFile: filepath.Join(checkout, "test", "go.mod")}
+	if release != "" {
+		b.modFile = filepath.Join(checkout, "test", "releases", release+".mod")
+		if _, err := os.Stat(b.modFile); err != nil {
+			return b, fmt.Errorf("-release: %w", err)
+		}
+	}
+	var err error
+	b.clientGo, err = goCommand(ctx, swapped.Toolchain(release+"."),
+		"list", "-modfile", b.modFile, "-m", "-f", "{{(or .Replace .).Version}}", "k8s.io/client-go")
+	return b, err
+}
+
+// build compiles an implementation's binary. Ours is swapped as a user's program
+// is, by a replace directive that names a composed client-go.
+func (b builder) build(ctx context.Context, impl implementation) error {
 	for _, extension := range []string{".mod", ".sum"} {
-		data, err := os.ReadFile(filepath.Join(checkout, "test", "go"+extension))
+		data, err := os.ReadFile(strings.TrimSuffix(b.modFile, ".mod") + extension)
 		if err != nil {
 			return err
 		}
-		if err := os.WriteFile(filepath.Join(dir, impl.name+extension), data, 0o644); err != nil {
+		if err := os.WriteFile(filepath.Join(b.dir, impl.name+extension), data, 0o644); err != nil {
 			return err
 		}
 	}
-	args := []string{"test", "-c", "-vet=off", "-race=false", "-modfile", modFile, "-o", impl.binary(dir)}
+	modFile, toolchain := filepath.Join(b.dir, impl.name+".mod"), swapped.Toolchain(b.clientGo)
+	args := []string{"test", "-c", "-vet=off", "-race=false", "-mod=mod", "-modfile", modFile, "-o", impl.binary(b.dir)}
 	if impl == ours {
-		composed := filepath.Join(dir, "client-go")
-		if _, err := goCommand(ctx, "run", "-C", checkout, "./hack/reinform", "compose", "-dir", composed); err != nil {
+		composed := filepath.Join(b.dir, "client-go")
+		if _, err := goCommand(ctx, nil, "run", "-C", b.checkout, "./hack/reinform", "compose", "-base", b.clientGo, "-dir", composed); err != nil {
 			return err
 		}
-		if _, err := goCommand(ctx, "mod", "edit", "-replace", "k8s.io/client-go="+composed, modFile); err != nil {
+		if _, err := goCommand(ctx, toolchain, "mod", "edit", "-replace", "k8s.io/client-go="+composed, modFile); err != nil {
 			return err
 		}
 		args = append(args, "-tags=swapped")
 	}
-	_, err := goCommand(ctx, append(args, benchPackage)...)
+	_, err := goCommand(ctx, toolchain, append(args, benchPackage)...)
 	return err
 }
 
-func goCommand(ctx context.Context, args ...string) (string, error) {
-	out, err := output(exec.CommandContext(ctx, "go", args...))
+func goCommand(ctx context.Context, env []string, args ...string) (string, error) {
+	out, err := output(exec.CommandContext(ctx, "go", args...), env)
 	if err != nil {
 		return "", fmt.Errorf("go %s: %w", args[0], err)
 	}
 	return strings.TrimSpace(out), nil
 }
 
-// output returns a command's standard output, or an error with all that it printed.
-func output(cmd *exec.Cmd) (string, error) {
+// output runs a command with env added to its environment. It returns the
+// standard output, or an error with all that the command printed.
+func output(cmd *exec.Cmd, env []string) (string, error) {
+	cmd.Env = append(cmd.Environ(), env...)
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	stdout, err := cmd.Output()

@@ -17,8 +17,8 @@ const (
 )
 
 // chart draws each row's gain as a bar from 1× on a logarithmic axis, with a
-// mark at its target. Rows whose target is a limit have no gain to aim for, and
-// are left to the table.
+// mark at its target. It leaves to the table the rows that need only be no worse
+// and are, and those that have no gain to aim for.
 func chart(sections []section, all results) string {
 	type line struct {
 		heading string
@@ -27,10 +27,11 @@ func chart(sections []section, all results) string {
 	var lines []line
 	low, high := 0.5, 10.0
 	for _, s := range sections {
-		lines = append(lines, line{heading: s.title})
+		heading := []line{{heading: s.title}}
 		for _, r := range s.rows {
-			if o := judge(r, all, false); r.target.gain > 0 && o.gain > 0 && !math.IsInf(o.gain, 0) {
-				lines = append(lines, line{outcome: o})
+			o := judge(r, all, false)
+			if (r.target.gain > 1 || r.target == noWorse && o.verdict == missed) && o.gain > 0 && !math.IsInf(o.gain, 0) {
+				lines, heading = append(append(lines, heading...), line{outcome: o}), nil
 				low, high = min(low, o.gain), max(high, o.gain, r.target.gain)
 			}
 		}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"go.uber.org/goleak"
 )
@@ -36,10 +38,8 @@ func wantError(t *testing.T, err error, want string) {
 // invent returns raw output in which every figure of the plan has one value.
 func invent(p plan, value float64) string {
 	var raw strings.Builder
-	for _, bench := range p.benchmarks() {
-		for _, r := range p.rowsOf(bench) {
-			fmt.Fprintf(&raw, "Benchmark%s-2 1 %v %s\n", bench, value, r.metric)
-		}
+	for _, f := range p.figures() {
+		fmt.Fprintf(&raw, "Benchmark%s-2 1 %v %s\n", f.bench, value, f.metric)
 	}
 	return raw.String()
 }
@@ -64,20 +64,20 @@ func TestBadOptions(t *testing.T) {
 		"-count must be":     {},
 		"missing closing":    {count: 1, rows: "("},
 		"matches no row":     {count: 1, rows: "no such work"},
-		"needs a whole run":  {count: 1, docs: true, short: true},
-		"leave out -short, ": {count: 1, docs: true, rows: "FIFO"},
+		"needs a full run":   {count: 1, docs: true, short: true},
+		"leave out -short, ": {count: 1, docs: true, release: "v0.38"},
 	} {
 		_, err := newPlan(o)
 		wantError(t, err, want)
 	}
-	wantError(t, profile(t.Context(), must(newPlan(options{count: 1, rows: "FIFO"})), t.TempDir(), io.Discard), "one benchmark, not 3")
+	wantError(t, profile(t.Context(), must(newPlan(options{count: 1, rows: "FIFO"})), t.TempDir(), nil, io.Discard), "one benchmark, not 3")
 }
 
 func TestShortFormKeepsEveryCount(t *testing.T) {
 	short := must(newPlan(options{count: 1, short: true}))
 	for _, s := range sections {
 		for _, r := range s.rows {
-			if kept := slices.Contains(short.rowsOf(r.bench), r); !kept && !kindOf(r.metric).timed() {
+			if kept := slices.Contains(short.figures(), figure{r.bench, r.metric}); !kept && !kindOf(r.metric).timed() {
 				t.Errorf("the short form lacks %q", r.work)
 			}
 		}
@@ -89,18 +89,66 @@ func TestInterleaveAlternatesAndGoesOnAfterAFailure(t *testing.T) {
 	var calls []string
 	raw, err := interleave(t.Context(), p, io.Discard, func(impl implementation, flags []string) (string, error) {
 		calls = append(calls, impl.name+" "+strings.TrimPrefix(flags[1], "-test.bench="))
-		if len(calls) == 2 {
+		if len(calls) == 8 {
 			return "", errors.New("lost an event")
 		}
 		return fmt.Sprint(len(calls), " "), nil
 	})
 	wantError(t, err, "BenchmarkUpdate/handlers=1 on reinform: lost an event")
 	const timed, counted = " ^BenchmarkUpdate$/^handlers=1$", " ^BenchmarkIdleHandler$"
-	odd := []string{"upstream" + timed, "reinform" + timed, "upstream" + counted, "reinform" + counted}
-	even := []string{"reinform" + timed, "upstream" + timed, "reinform" + counted, "upstream" + counted}
-	want := slices.Concat(odd, even, odd, even[:2]) // a count is taken three times at most
-	if !slices.Equal(calls, want) || raw[upstream] != "1 3 6 8 9 11 14 " || raw[ours] != "4 5 7 10 12 13 " {
+	// A count is taken once, and a benchmark that has failed is left out.
+	want := []string{
+		"upstream" + timed, "reinform" + timed, "upstream" + counted, "reinform" + counted,
+		"reinform" + timed, "upstream" + timed,
+		"upstream" + timed, "reinform" + timed,
+	}
+	if !slices.Equal(calls, want) || raw[upstream] != "1 3 6 7 " || raw[ours] != "2 4 5 " {
 		t.Errorf("calls %q, output %v", calls, raw)
+	}
+}
+
+func TestInterleaveAddsPassesWhileTheyFit(t *testing.T) {
+	for duration, want := range map[time.Duration]int{0: 4, 5 * time.Second: 4, 9 * time.Second: 8} {
+		synctest.Test(t, func(t *testing.T) {
+			calls := 0
+			p := must(newPlan(options{count: 2, duration: duration, rows: "^Queue/FIFO$"}))
+			_, err := interleave(t.Context(), p, io.Discard, func(implementation, []string) (string, error) {
+				calls++
+				time.Sleep(time.Second)
+				return "", nil
+			})
+			if err != nil || calls != want {
+				t.Errorf("-for %v: %d runs of a second and error %v, want %d", duration, calls, err, want)
+			}
+		})
+	}
+}
+
+func TestOnlyARunForTheDocsKeepsOtherRows(t *testing.T) {
+	dir := t.TempDir()
+	measure := func(o options, value float64) results {
+		p := must(newPlan(o))
+		wantError(t, save(p, dir, "v0.1.2", map[implementation]string{upstream: invent(p, value), ours: invent(p, value)}), "")
+		return must(reread(p, dir))
+	}
+	again, other := figure{"Update/handlers=1", cpu}, figure{"Update/handlers=10", cpu}
+	measure(options{count: 1, docs: true}, 1)
+	measure(options{count: 1}, 2)
+	if got := measure(options{count: 1, rows: "^Update/handlers=1$"}, 3).ours.values; got[other] != nil {
+		t.Errorf("a plain run kept %v", got[other])
+	}
+	got := measure(options{count: 1, docs: true, rows: "^Update/handlers=1$"}, 4).ours.values
+	if !slices.Equal(got[again], []float64{4}) || !slices.Equal(got[other], []float64{1}) {
+		t.Errorf("the row measured again has %v, want [4], and another has %v, want [1]", got[again], got[other])
+	}
+}
+
+func TestV38HasItsOwnTargets(t *testing.T) {
+	for release, want := range map[string]float64{"": 5, "v0.38": 3.5} {
+		p := must(newPlan(options{count: 1, release: release, rows: "JSONUpdate/pods"}))
+		if got := p.comparison[0].rows[0].target.gain; got != want {
+			t.Errorf("release %q: target %v, want %v", release, got, want)
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -12,35 +13,41 @@ const (
 	chartFile = "performance.svg"
 )
 
-// writeDocs puts the measured tables, and the comparison's chart, into dir.
+// writeDocs rewrites, in dir, each table in which the plan has a row, and the
+// comparison's chart. It needs results for all the rows of such a table.
 func writeDocs(dir string, p plan, all results) error {
-	for _, bench := range p.benchmarks() {
-		for _, r := range p.rowsOf(bench) {
-			_, haveUpstream := all.upstream.median(bench, r.metric)
-			if _, haveOurs := all.ours.median(bench, r.metric); !haveOurs || !haveUpstream && bench != tooLargeForUpstream {
-				return fmt.Errorf("the docs were not written: Benchmark%s has no result for %q", bench, r.work)
-			}
-		}
-	}
 	path := filepath.Join(dir, pageFile)
-	page, err := os.ReadFile(path)
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	name, body := "growth", all.ours.machine()+"\n\n"+p.table(all).markdown()
-	if !p.growth {
-		name, body = "comparison", body+"\n![The table's gains as bars]("+chartFile+")\n"
+	page := string(data)
+	if len(p.comparison) > 0 {
+		if page, err = spliceTable(page, "comparison", plan{comparison: sections}, all); err != nil {
+			return fmt.Errorf("%s was not written: %w", path, err)
+		}
 	}
-	updated, err := splice(string(page), name, body)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+	if len(p.growth) > 0 {
+		if page, err = spliceTable(page, "growth", plan{growth: growthSections}, all); err != nil {
+			return fmt.Errorf("%s was not written: %w", path, err)
+		}
 	}
-	if !p.growth {
-		if err := replaceFile(filepath.Join(dir, chartFile), chart(p.sections, all)); err != nil {
+	if len(p.comparison) > 0 {
+		if err := replaceFile(filepath.Join(dir, chartFile), chart(sections, all)); err != nil {
 			return err
 		}
 	}
-	return replaceFile(path, updated)
+	return replaceFile(path, page)
+}
+
+// spliceTable puts a plan's one table between the markers of that name.
+func spliceTable(page, name string, p plan, all results) (string, error) {
+	for _, f := range p.figures() {
+		if len(all.ours.values[f]) == 0 || len(all.upstream.values[f]) == 0 && !slices.Contains(oursOnly, f.bench) {
+			return "", fmt.Errorf("Benchmark%s has no result for %s", f.bench, f.metric)
+		}
+	}
+	return splice(page, name, all.ours.method(p.figures())+"\n\n"+p.tables(all)[0].markdown())
 }
 
 // splice replaces what stands between a pair of markers.

@@ -3,11 +3,14 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 )
 
 // A target is a least gain over upstream or, if gain is 0, a limit on our figure.
 type target struct {
 	gain, limit float64
+	// gainOnV38, if set, replaces gain on client-go v0.38, whose own decoder is faster.
+	gainOnV38 float64
 	// unsteady marks a count that moves a little with scheduling. The table still
 	// shows a miss, but the gate fails only on one that is beyond noise.
 	unsteady bool
@@ -16,7 +19,16 @@ type target struct {
 func times(gain float64) target   { return target{gain: gain} }
 func atMost(limit float64) target { return target{limit: limit} }
 
-var noWorse = times(1)
+func (t target) onV38(gain float64) target {
+	t.gainOnV38 = gain
+	return t
+}
+
+var (
+	noWorse = times(1)
+	// noTarget is for a figure that is given only so that a user can weigh it.
+	noTarget = atMost(math.Inf(1))
+)
 
 // noise is the share by which a "no worse" time or an unsteady count may fall short.
 const noise = 0.1
@@ -25,6 +37,8 @@ func (t target) format(k kind) string {
 	switch {
 	case t == noWorse:
 		return "no worse"
+	case t == noTarget:
+		return "–"
 	case t.gain > 0:
 		return formatGain(t.gain)
 	case t.limit == 0:
@@ -36,11 +50,12 @@ func (t target) format(k kind) string {
 type verdict string
 
 const (
-	met         verdict = "yes"
-	withinNoise verdict = "within noise"
-	missed      verdict = "NO"
-	notJudged   verdict = "not judged"
-	noResult    verdict = "NO RESULT"
+	met           verdict = "yes"
+	withinNoise   verdict = "within noise"
+	missed        verdict = "NO"
+	notJudged     verdict = "not judged"
+	nothingToMeet verdict = "–"
+	noResult      verdict = "NO RESULT"
 )
 
 // An outcome is a row with its figures, unless its verdict is noResult.
@@ -63,6 +78,8 @@ func judge(r row, all results, short bool) outcome {
 	}
 	o.gain = o.kind.gain(o.upstream, o.ours)
 	switch {
+	case r.target == noTarget:
+		o.verdict = nothingToMeet
 	case short && o.kind.timed():
 		o.verdict = notJudged
 	case r.target.gain > 0 && o.gain >= r.target.gain, r.target.gain == 0 && o.ours <= r.target.limit:

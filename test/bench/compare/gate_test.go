@@ -27,6 +27,7 @@ func TestVerdictAndGate(t *testing.T) {
 		"bytes have no noise": {"held-B", noWorse, 95, 100, missed, true},
 		"unsteady, near":      {"held-B", target{gain: 2, unsteady: true}, 190, 100, missed, false},
 		"unsteady, far":       {"held-B", target{gain: 2, unsteady: true}, 170, 100, missed, true},
+		"no target":           {"held-B", noTarget, 1, 100, nothingToMeet, false},
 		"at the limit":        {"mallocs/op", atMost(2), 9, 2, met, false},
 		"over the limit":      {"mallocs/op", atMost(2), 9, 2.01, missed, true},
 		"one goroutine left":  {"goroutines", atMost(0), 2, 0.0002, missed, true},

@@ -61,9 +61,22 @@ func (s samples) median(bench, metric string) (value float64, found bool) {
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2, true
 }
 
-// machine says where and how the samples were taken.
-func (s samples) machine() string {
+// method says where the samples were taken, and how many there are of the times among the figures.
+func (s samples) method(figures []figure) string {
 	c := s.config
-	return fmt.Sprintf("Measured on %s, %s cores, %s/%s, %s, against client-go %s. Runs per time: %s.",
-		strings.TrimSpace(c["cpu"]), c["cores"], c["goos"], c["goarch"], c["go"], c["client-go"], c["runs"])
+	text := fmt.Sprintf("Measured on %s, %s cores, %s/%s, %s, against client-go %s.",
+		strings.TrimSpace(c["cpu"]), c["cores"], c["goos"], c["goarch"], c["go"], c["client-go"])
+	var runs []int
+	for _, f := range figures {
+		if kindOf(f.metric).timed() {
+			runs = append(runs, len(s.values[f]))
+		}
+	}
+	if len(runs) == 0 {
+		return text
+	}
+	if fewest, most := slices.Min(runs), slices.Max(runs); fewest < most {
+		return fmt.Sprintf("%s Runs per time: %d to %d.", text, fewest, most)
+	}
+	return fmt.Sprintf("%s Runs per time: %d.", text, runs[0])
 }

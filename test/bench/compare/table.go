@@ -28,18 +28,18 @@ func comparisonTable(sections []section, all results, short bool) table {
 }
 
 func growthTable(sections []section, all results) table {
-	t := table{{"Work", "Upstream at 1×", "at 10×", "Change", "reinform at 1×", "at 10×", "Change"}}
+	t := table{{"Work", "Upstream, small", "large", "Change", "reinform, small", "large", "Change"}}
 	for _, s := range sections {
 		t = append(t, []string{s.title})
 		for _, r := range s.rows {
 			line := []string{r.work}
 			for _, side := range []samples{all.upstream, all.ours} {
-				small, large, change := r.bench+scales[0], r.bench+scales[1], "–"
-				from, haveSmall := side.median(small, r.metric)
-				if to, haveLarge := side.median(large, r.metric); haveSmall && haveLarge {
+				change := "–"
+				from, haveSmall := side.median(r.bench+small, r.metric)
+				if to, haveLarge := side.median(r.bench+large, r.metric); haveSmall && haveLarge {
 					change = formatGain(to / from)
 				}
-				line = append(line, cell(side, small, r.metric), cell(side, large, r.metric), change)
+				line = append(line, cell(side, r.bench+small, r.metric), cell(side, r.bench+large, r.metric), change)
 			}
 			t = append(t, line)
 		}

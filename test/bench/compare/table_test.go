@@ -53,8 +53,8 @@ Add & delete
 
 func TestGrowthTable(t *testing.T) {
 	table := growthTable([]section{{"Things", []row{{work: "Bytes", bench: "Grow", metric: "held-B"}}}}, parsed(
-		"BenchmarkGrow/scale=1-2 1 999999 held-B\n",
-		"BenchmarkGrow/scale=1-2 1 200 held-B\nBenchmarkGrow/scale=10-2 1 246.8 held-B\n"))
+		"BenchmarkGrow/small-2 1 999999 held-B\n",
+		"BenchmarkGrow/small-2 1 200 held-B\nBenchmarkGrow/large-2 1 246.8 held-B\n"))
 	wantText(t, strings.Join(table[2], "|"), "Bytes|1 MB|–|–|200 B|247 B|1.23×")
 }
 
@@ -93,7 +93,7 @@ func TestWriteDocs(t *testing.T) {
 		all := parsed(invent(p, 777), "cpu: Abacus\n"+invent(p, 7))
 		wantError(t, writeDocs(dir, p, all), "")
 		written := page()
-		if !strings.Contains(written, p.table(all).markdown()) || !strings.Contains(written, "Measured on Abacus") {
+		if !strings.Contains(written, p.tables(all)[0].markdown()) || !strings.Contains(written, "Measured on Abacus") {
 			t.Errorf("the page lacks the table or the hardware:\n%s", written)
 		}
 		wantError(t, writeDocs(dir, p, all), "")

@@ -1,6 +1,6 @@
-// Package load supplies the benchmarks with objects, sources and handlers. It
-// imports neither implementation: its types fit the interfaces of both as they
-// are, so nothing stands between a benchmark and what it measures.
+// Package load supplies the benchmarks with objects, sources and handlers. A
+// Source hands an informer objects that are made already. A Wire hands a real
+// REST client the bytes that an Encoder makes of a Route's generated objects.
 package load
 
 import (

@@ -63,21 +63,37 @@ func settle() {
 	}
 }
 
+// Live returns the bytes of heap that one collection leaves. Unlike Held, it
+// counts what a sync.Pool in use holds, such as a lookup table.
+func Live() float64 {
+	runtime.GC()
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	return float64(live[0].Value.Uint64())
+}
+
+// PeakResident returns the most memory that the process has had resident, in bytes.
+func PeakResident() float64 {
+	peak := float64(usage().Maxrss)
+	if runtime.GOOS == "darwin" {
+		return peak
+	}
+	return peak * 1024
+}
+
 // Peak is the largest live heap among the moments at which it was sampled.
 // The zero value is ready to use, from any goroutine.
 type Peak struct {
 	mu    sync.Mutex
-	bytes uint64
+	bytes float64
 }
 
 // Sample collects garbage and records the heap that is left.
 func (p *Peak) Sample() {
-	runtime.GC()
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
+	live := Live()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.bytes = max(p.bytes, live[0].Value.Uint64())
+	p.bytes = max(p.bytes, live)
 }
 
 // Reset forgets the samples so far.
@@ -91,5 +107,5 @@ func (p *Peak) Reset() {
 func (p *Peak) Over(base, steady Footprint) float64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return (float64(p.bytes) - base.Heap) / (steady.Heap - base.Heap)
+	return (p.bytes - base.Heap) / (steady.Heap - base.Heap)
 }

@@ -57,11 +57,15 @@ func (m *Meter) Report(r Reporter) {
 }
 
 func cpuTime() time.Duration {
-	var usage syscall.Rusage
-	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
-		panic("reading the process's CPU time: " + err.Error())
+	used := usage()
+	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
+}
+
+func usage() (used syscall.Rusage) {
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &used); err != nil {
+		panic("reading the process's use of resources: " + err.Error())
 	}
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	return used
 }
 
 // Percentile returns, in nanoseconds, the smallest sample that at least p
