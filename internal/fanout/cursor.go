@@ -1,5 +1,7 @@
 package fanout
 
+import "slices"
+
 // A cursor is the backlog of a subscription that gets every event: first the
 // earlier spans, and then the rest of its log. Those spans are replays, which
 // stay out of the log so that a blocked handler does not hold those of others,
@@ -56,24 +58,27 @@ func (c *cursor) take(batch []Event, limit int) []Event {
 
 func (s *span) take(batch []Event, limit int) []Event {
 	limit = min(limit, s.end-s.position)
+	batch = slices.Grow(batch, limit)[:limit]
+	n := 0
 	if s.objects != nil {
-		objects := s.objects.Run(s.position)
-		for _, obj := range objects[:min(limit, len(objects))] {
-			batch = append(batch, Event{s.kind, obj, obj})
+		for objects := s.objects.Run(s.position); n < min(limit, len(objects)); n++ {
+			batch[n].setUnchanged(s.kind, objects[n])
 		}
 	} else {
 		next, initial := s.next, s.next.Kind == InitialAdd
-		for ; len(batch) < limit && (next.Kind == InitialAdd) == initial; next = next.next {
-			if batch = append(batch, next.Event); next.Kind == SameObject {
-				obj := *next.Object.(*any)
-				batch[len(batch)-1] = Event{SameObject, obj, obj}
+		for ; n < limit && (next.Kind == InitialAdd) == initial; n, next = n+1, next.next {
+			if batch[n] = next.Event; next.Kind == SameObject {
+				batch[n].setUnchanged(SameObject, *next.Object.(*any))
 			}
 		}
 		s.next = next
 	}
-	s.position += len(batch)
-	return batch
+	s.position += n
+	return batch[:n]
 }
+
+// setUnchanged sets each field in place, which is several times quicker than copying a literal.
+func (e *Event) setUnchanged(kind Kind, obj any) { e.Kind, e.Old, e.Object = kind, obj, obj }
 
 // replay skips a resync while the last one waits.
 func (c *cursor) replay(kind Kind, objects Snapshot) {
