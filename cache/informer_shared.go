@@ -25,7 +25,7 @@ func NewSharedIndexInformerWithOptions(lw ListerWatcher, exampleObject runtime.O
 	s := &sharedIndexInformer{
 		source:      lw,
 		example:     exampleObject,
-		store:       newCache(shielded(options.KeyFunc), options.Indexers, WithStoreMetrics(options.Identifier, options.InformerMetricsProvider)),
+		store:       newCache(deletionHandling(options.KeyFunc), options.Indexers, WithStoreMetrics(options.Identifier, options.InformerMetricsProvider)),
 		detector:    NewCacheMutationDetector(fmt.Sprintf("%T", exampleObject)),
 		monitor:     reflector.NewMonitor(),
 		synced:      make(chan struct{}),
@@ -47,7 +47,7 @@ type sharedIndexInformer struct {
 	hub      fanout.Hub
 	detector MutationDetector
 	monitor  *reflector.Monitor
-	reached  versionGate
+	reached  versionWaiters
 
 	synced    chan struct{} // closed by the goroutine of Run
 	stopped   chan struct{} // closed under mu
@@ -188,4 +188,11 @@ func (v informerView) LastSyncResourceVersion() string {
 		return ""
 	}
 	return v.informer.LastSyncResourceVersion()
+}
+
+func lastVersionOf(r *Reflector) string {
+	if r == nil {
+		return ""
+	}
+	return r.LastSyncResourceVersion()
 }

@@ -8,26 +8,26 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 
 	"example.com/reinform/internal/compat"
-	"example.com/reinform/internal/fanout"
+	"example.com/reinform/internal/ingest"
 	"example.com/reinform/internal/table"
 	"example.com/reinform/reflector"
 )
 
 // An informerSink applies what a reflector brings straight to a shared
-// informer's store and log, with no queue between.
+// informer's store and handlers, with no queue between. It lives for one Run.
 //
 // A panic while the store is written, as from an index function, is handled
 // here. If the process survives it, the watch goes on.
 type informerSink struct {
 	informer  *sharedIndexInformer
-	objects   *threadSafeMap
-	ctx       context.Context // for logging
-	transform TransformFunc   // may be nil
-	intake    *intake         // of the last list
-	gates     compat.Queueing
+	store     *cache
+	ctx       context.Context  // for logging
+	transform TransformFunc    // may be nil
+	pipeline  *ingest.Pipeline // of the last list
+	queueing  compat.Queueing
 	metrics   queueMetrics
-	// fromZero is set after an empty list at version "0", as fakes give. Every
-	// add is then new, although the reflector does not trust their order.
+	// fromZero is set after an empty list at resourceVersion "0", as fakes give.
+	// Every add is then new, although the reflector does not trust their order.
 	fromZero bool
 }
 
@@ -36,23 +36,11 @@ var errIndexPanicked = errors.New("an index function panicked")
 
 // newSink needs s.mu.
 func (s *sharedIndexInformer) newSink(ctx context.Context) *informerSink {
-	sink := &informerSink{
-		informer: s, objects: &s.store.objects, ctx: ctx,
-		transform: s.transform, gates: compat.InformerQueueing(),
-	}
-	if sink.gates.InOrder {
+	sink := &informerSink{informer: s, store: s.store, ctx: ctx, transform: s.transform, queueing: compat.InformerQueueing()}
+	if sink.queueing.InOrder {
 		sink.metrics = newQueueMetrics(s.options.Identifier, s.options.InformerMetricsProvider)
 	}
 	return sink
-}
-
-func (s *informerSink) newIntake(errorPrefix string) *intake {
-	options := &s.informer.options
-	in := &intake{transform: s.transform, filter: options.Filter, keyFunc: s.informer.store.keyFunc, errorPrefix: errorPrefix}
-	if options.Filter != nil && options.KeyFunc != nil {
-		in.keys = new(shrinkingMap[string])
-	}
-	return in
 }
 
 func (s *informerSink) Add(obj any) error {
@@ -63,59 +51,49 @@ func (s *informerSink) Add(obj any) error {
 }
 
 func (s *informerSink) Update(obj any) error {
-	key, stored, err := s.intake.admit(obj)
-	switch {
-	case err == nil:
-		return s.write(table.Change{Key: key, Object: stored}, versionOf(stored))
-	case errors.Is(err, errFiltered):
-		return s.write(table.Change{Key: key, Delete: true}, versionOf(stored))
-	case errors.Is(err, errNeverStored):
-		return s.Bookmark(versionOf(stored).Value)
+	item, err := s.pipeline.Prepare(obj)
+	if err != nil {
+		return err
 	}
-	return err
+	version := versionOf(item.Object)
+	if item.Action == ingest.Remove {
+		item.Object = nil // handlers get the last state that passed the filter
+	}
+	return s.write(item, version)
 }
 
 // Delete goes ahead with the cached object if the transform fails, and returns that failure.
 func (s *informerSink) Delete(obj any) error {
 	version := versionOf(obj)
-	key, final, err := s.intake.admitRemoval(obj)
-	switch {
-	case err == nil:
-		return s.write(table.Change{Key: key, Object: final, Delete: true}, versionOf(final))
-	case errors.Is(err, errNeverStored):
-		return s.Bookmark(version.Value)
+	item, err := s.pipeline.PrepareDelete(obj)
+	if err != nil {
+		if _, stored := s.store.objects.Get(item.Key); !stored || item.Action != ingest.Remove {
+			return err
+		}
+	} else if item.Action == ingest.Remove {
+		version = versionOf(item.Object)
 	}
-	if key, found := s.intake.locate(obj, &s.objects.table); found {
-		_ = s.write(table.Change{Key: key, Delete: true}, version) // a delete runs no index function
-	}
+	_ = s.write(item, version) // a delete runs no index function
 	return err
 }
 
-// write changes the store and tells the handlers. A delete with no object stands for the cached one.
-func (s *informerSink) write(change table.Change, version table.Version) (err error) {
+func (s *informerSink) write(item ingest.Item, version table.Version) (err error) {
+	if item.Action == ingest.Ignore {
+		return s.Bookmark(version.Value)
+	}
 	err = errIndexPanicked
 	defer utilruntime.HandleCrashWithContext(s.ctx)
 	if s.metrics.enabled {
 		defer s.observe(s.enqueued())
 	}
-	w := s.objects.table.Lock()
-	defer w.Unlock()
-	old, existed, indexErr := w.Apply(change, version)
-	err = nil
-	s.objects.wrote(version, indexErr)
-	event := eventFor(change, old, existed, fanout.Add)
-	switch {
-	case !change.Delete:
-		s.informer.detector.AddObject(change.Object)
-		if existed && s.informer.someNotSyncing.Load() {
-			event.Kind = updateKind(old, change.Object)
-		}
-	case !existed && (change.Object == nil || s.intake.filter != nil || !s.gates.InOrder):
-		return nil
-	case change.Object == nil:
-		event.Object = old
+	w := s.store.lock()
+	defer w.unlock()
+	if item.Action == ingest.Store {
+		s.informer.storeObject(&w, item.Key, item.Object)
+	} else {
+		// A RealFIFO passes on the delete of an unknown object, and a DeltaFIFO does not.
+		s.informer.removeObject(&w, item.Key, item.Object, version, s.queueing.InOrder && s.pipeline.Filter == nil)
 	}
-	s.informer.hub.Append(change.Key, event)
 	return nil
 }
 
@@ -134,15 +112,15 @@ func (s *informerSink) observe(began time.Time) {
 
 // queuesSomething reports whether a queue would get any item for a resync, or for a list of this length.
 func (s *informerSink) queuesSomething(listed int) bool {
-	return s.gates.Atomic || listed > 0 || s.objects.table.Len() > 0
+	return s.queueing.Atomic || listed > 0 || s.store.len() > 0
 }
 
 func (s *informerSink) Bookmark(resourceVersion string) error {
-	if s.gates.Atomic {
+	if s.queueing.Atomic {
 		if s.metrics.enabled {
 			defer s.observe(s.enqueued())
 		}
-		s.objects.Bookmark(resourceVersion)
+		s.store.objects.Bookmark(resourceVersion)
 	}
 	return nil
 }
@@ -153,86 +131,70 @@ func (s *informerSink) Resync() error {
 	if s.metrics.enabled && s.queuesSomething(0) {
 		defer s.observe(s.enqueued())
 	}
-	w := s.objects.table.Lock()
-	defer w.Unlock()
-	objects := s.objects.table.Snapshot()
-	if s.informer.detectsMutations() {
-		s.watchForMutations(objects)
-	}
-	s.informer.hub.Resync(objects)
+	w := s.store.lock()
+	defer w.unlock()
+	s.watchForMutations(&w)
+	s.informer.publishResync(&w)
 	return nil
 }
 
-func (s *informerSink) watchForMutations(objects table.Snapshot) {
-	for _, obj := range objects.All() {
-		s.informer.detector.AddObject(obj)
+func (s *informerSink) watchForMutations(w *storeWriter) {
+	if s.informer.detectsMutations() {
+		for _, obj := range w.snapshot().All() {
+			s.informer.detector.AddObject(obj)
+		}
 	}
 }
 
 func (s *informerSink) NewList(streamed bool) reflector.List {
-	in, rows := s.newIntake(transformErrorPrefix(streamed, s.gates.Atomic)), new(table.Rows)
-	keyOfRemoved := func(obj any) (string, error) {
-		if s.informer.options.KeyFunc == nil {
-			// Most transforms keep the name, and then there is no need to run this one.
-			if key, err := MetaNamespaceKeyFunc(obj); err == nil {
-				if _, staged := rows.Get(key); staged {
-					return key, nil
-				}
-			}
-		}
-		key, _, err := in.admitRemoval(obj)
-		if err != nil && !errors.Is(err, errNeverStored) {
-			if key, found := in.locate(obj, rows); found {
-				return key, nil
-			}
-		}
-		return key, err
+	options := &s.informer.options
+	list := &ingest.List{Streamed: streamed, ForTable: true, Pipeline: &ingest.Pipeline{
+		Transform: s.transform.forList(streamed, s.queueing.Atomic),
+		Filter:    options.Filter,
+		Key:       s.store.keyOrSkip,
+		CustomKey: options.KeyFunc != nil,
+	}}
+	if s.store.len() > 0 {
+		list.Refresh = s.refresh
 	}
-	return &stagedList{
-		rows: rows, streamed: streamed, admit: in.admit, keyOfRemoved: keyOfRemoved, cached: nonEmpty(&s.objects.table),
-		commit: func(list *stagedList, resourceVersion string) error {
-			s.intake, in.errorPrefix = in, ""
-			return s.commit(list, resourceVersion)
-		},
-	}
+	list.OnCommit = func(resourceVersion string) error { return s.commit(list, resourceVersion) }
+	return list
 }
 
-func (s *informerSink) commit(list *stagedList, resourceVersion string) (err error) {
+func (s *informerSink) refresh(key string, listed any) {
+	w := s.store.lock()
+	defer w.unlock()
+	s.informer.refreshObject(&w, key, listed)
+}
+
+func (s *informerSink) commit(list *ingest.List, resourceVersion string) (err error) {
 	err = errIndexPanicked
 	defer utilruntime.HandleCrashWithContext(s.ctx)
 	if s.metrics.enabled && s.queuesSomething(list.Len()) {
 		defer s.observe(s.enqueued())
 	}
 	version := exactly(resourceVersion)
-	if !s.gates.Atomic {
+	if !s.queueing.Atomic {
 		// The objects would have been written one by one.
-		if version = (table.Version{}); list.Len() > 0 {
-			_, last := list.at(list.Len() - 1)
-			version = versionOf(last)
+		version = table.Version{}
+		for _, obj := range list.All() {
+			version = versionOf(obj)
 		}
 	}
 
 	informer, initial := s.informer, !s.informer.HasSynced()
-	w := s.objects.table.Lock()
-	defer w.Unlock()
-	old, indexErr := w.Replace(list.rows, version)
-	err = nil
+	w := s.store.lock()
+	defer w.unlock()
+	old := w.replace(list.Rows(), version)
+	s.pipeline = list.Pipeline
+	s.pipeline.Transform = s.transform
 	s.fromZero = resourceVersion == "0" && list.Len() == 0
+	s.watchForMutations(&w)
+	informer.publishList(&w, list, old, initial, s.queueing.InOrder, !s.queueing.Atomic)
 	informer.reached.set(resourceVersion)
 	if initial {
-		defer informer.hub.MarkSynced()
-		defer close(informer.synced)
+		close(informer.synced)
+		informer.hub.MarkSynced()
 	}
-	s.objects.wrote(version, indexErr)
-
-	if informer.detectsMutations() {
-		s.watchForMutations(list.rows.Snapshot())
-	}
-	first, second := list.tombstones(old), list.arrivals(old, addKind(initial), !s.gates.Atomic)
-	if !s.gates.InOrder {
-		first, second = second, first
-	}
-	informer.hub.AppendAll(first)
-	informer.hub.AppendAll(second)
 	return nil
 }

@@ -59,7 +59,7 @@ func StatusOf(informer SharedInformer) (InformerStatus, error) {
 	if err != nil {
 		return InformerStatus{}, err
 	}
-	status := InformerStatus{Name: s.name(), Synced: s.HasSynced(), Objects: s.store.objects.table.Len()}
+	status := InformerStatus{Name: s.name(), Synced: s.HasSynced(), Objects: s.store.len()}
 	reflecting := s.monitor.Status()
 	status.Phase, status.LastError, status.LastContact = reflecting.Phase, reflecting.LastError, reflecting.LastContact
 	status.List, status.Relists = reflecting.List, reflecting.Relists

@@ -3,9 +3,12 @@ package cache
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/util/resourceversion"
+
+	"example.com/reinform/internal/shrink"
 )
 
 // WaitForResourceVersion returns nil once the informer's store reflects
@@ -13,11 +16,16 @@ import (
 // Handlers may still be behind, and a write that the transform refused is passed
 // over: StatusOf shows that.
 //
-// The version must come from the resource that the informer watches. If the
-// written object is outside the informer's selection, the wait lasts until
-// another event or a bookmark passes that version, which can take a minute.
+// The resourceVersion must come from the resource that the informer watches. If
+// the written object is outside the informer's selection, the wait lasts until
+// another event or a bookmark passes it. That can take a minute, and for ever on
+// a quiet resource whose server or ListerWatcher sends no bookmarks.
 //
-// It fails when ctx ends, when the informer stops, and if either version cannot be compared.
+// After etcd is restored from a backup, resourceVersions start again lower. Until
+// the informer has listed again, the wait then ends at once for a write that the
+// store lacks. [ForceRelist] mends that.
+//
+// It fails when ctx ends, when the informer stops, and if either resourceVersion cannot be compared.
 func WaitForResourceVersion(ctx context.Context, informer SharedInformer, resourceVersion string) error {
 	s, err := find(informer)
 	if err != nil {
@@ -27,58 +35,93 @@ func WaitForResourceVersion(ctx context.Context, informer SharedInformer, resour
 	if _, err := resourceversion.CompareResourceVersion(resourceVersion, resourceVersion); err != nil {
 		return failure(err)
 	}
-	for ended := error(nil); ; {
-		current, listed, changed := s.reached.get()
-		// "0" is where an empty history stands, before every version.
-		if listed && current != "0" {
-			order, err := resourceversion.CompareResourceVersion(current, resourceVersion)
-			if err != nil {
-				return failure(fmt.Errorf("the version of %s cannot be compared: %w", s.name(), err))
-			}
-			if order >= 0 {
-				return nil
-			}
+	for {
+		waiter, err := s.reached.await(resourceVersion)
+		if err != nil {
+			return failure(fmt.Errorf("the version of %s cannot be compared: %w", s.name(), err))
 		}
-		if ended != nil {
-			return failure(fmt.Errorf("%w: %w", ended, s.because(fmt.Sprintf("is at %q", current))))
+		if waiter == nil {
+			return nil
 		}
 		select {
-		case <-changed:
+		case <-waiter.woken:
 		case <-s.stopped:
-			ended = errInformerStopped
 		case <-ctx.Done():
 		}
-		if ctx.Err() != nil {
-			ended = endOf(ctx)
+		if current, waiting := s.reached.cancel(waiter); waiting {
+			ended := errInformerStopped
+			if ctx.Err() != nil {
+				ended = endOf(ctx)
+			}
+			return failure(fmt.Errorf("%w: %w", ended, s.because(fmt.Sprintf("is at %q", current))))
 		}
 	}
 }
 
-// A versionGate holds the version that an informer's store has reached. The
-// store's own version will not do: a feature gate hides it, and a transform or
-// a direct write can change it.
-type versionGate struct {
+// versionWaiters holds the resourceVersion that an informer's store has reached,
+// and those who wait for a later one. The store's own will not do: a feature gate
+// hides it, and a transform or a direct write can change it.
+type versionWaiters struct {
 	mu      sync.Mutex // guards the rest
 	version string
 	listed  bool
-	changed chan struct{} // nil unless somebody waits
+	waiting []*versionWaiter // sorted, the earliest resourceVersion last
 }
 
-func (g *versionGate) set(version string) {
-	g.mu.Lock()
-	g.version, g.listed = version, true
-	if g.changed != nil {
-		close(g.changed)
-		g.changed = nil
-	}
-	g.mu.Unlock()
+// A versionWaiter is woken once, when its resourceVersion is reached or the store's cannot be compared.
+type versionWaiter struct {
+	version string
+	woken   chan struct{}
 }
 
-func (g *versionGate) get() (version string, listed bool, changed <-chan struct{}) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.changed == nil {
-		g.changed = make(chan struct{})
+// hasReached needs mu.
+func (v *versionWaiters) hasReached(version string) (bool, error) {
+	// "0" is where an empty history stands, before every resourceVersion.
+	if !v.listed || v.version == "0" {
+		return false, nil
 	}
-	return g.version, g.listed, g.changed
+	order, err := resourceversion.CompareResourceVersion(v.version, version)
+	return order >= 0, err
+}
+
+func (v *versionWaiters) set(version string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.version, v.listed = version, true
+	for len(v.waiting) > 0 {
+		earliest := v.waiting[len(v.waiting)-1]
+		if reached, err := v.hasReached(earliest.version); !reached && err == nil {
+			return
+		}
+		close(earliest.woken)
+		v.waiting = shrink.DropLast(v.waiting)
+	}
+}
+
+// await returns nil if a well-formed resourceVersion has been reached.
+func (v *versionWaiters) await(version string) (*versionWaiter, error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if reached, err := v.hasReached(version); reached || err != nil {
+		return nil, err
+	}
+	waiter := &versionWaiter{version, make(chan struct{})}
+	i, _ := slices.BinarySearchFunc(v.waiting, version, func(w *versionWaiter, version string) int {
+		order, _ := resourceversion.CompareResourceVersion(version, w.version)
+		return order
+	})
+	v.waiting = slices.Insert(v.waiting, i, waiter)
+	return waiter, nil
+}
+
+// cancel ends a wait, and reports whether the waiter had not been woken.
+func (v *versionWaiters) cancel(waiter *versionWaiter) (current string, waiting bool) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if waiting = !isClosed(waiter.woken); waiting {
+		i := slices.Index(v.waiting, waiter)
+		copy(v.waiting[i:], v.waiting[i+1:])
+		v.waiting = shrink.DropLast(v.waiting)
+	}
+	return v.version, waiting
 }

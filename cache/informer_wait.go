@@ -17,25 +17,14 @@ import (
 // InformerSynced reports whether something has synced.
 type InformerSynced func() bool
 
-// WaitForCacheSync polls until all of cacheSyncs are true, and reports false if
-// stopCh is closed first. WaitFor and WaitForSync do not need to poll.
+// WaitForCacheSync asks cacheSyncs at once and then every 100 ms until all are
+// true, and reports false if stopCh is closed first. [WaitFor] and [WaitForSync]
+// return sooner, because they do not poll.
 func WaitForCacheSync(stopCh <-chan struct{}, cacheSyncs ...InformerSynced) bool {
-	began := time.Now()
-	delay := wait.DelayFunc(func() time.Duration { return nextPoll(time.Since(began)) })
-	return delay.Until(wait.ContextForChannel(stopCh), true, true, func(context.Context) (bool, error) {
+	// Tests on fake clients count on this pause, in which the fake's watch opens.
+	return wait.PollImmediateUntil(100*time.Millisecond, func() (bool, error) {
 		return !slices.ContainsFunc(cacheSyncs, func(synced InformerSynced) bool { return !synced() }), nil
-	}) == nil
-}
-
-// nextPoll returns the time to the next poll. There is one at every tenth of a
-// second, as in client-go, and more before the first of those.
-func nextPoll(elapsed time.Duration) time.Duration {
-	const soonest, interval = 2 * time.Millisecond, 100 * time.Millisecond
-	regular := interval - elapsed%interval
-	if elapsed >= interval {
-		return regular
-	}
-	return min(regular, max(soonest-elapsed, elapsed/2))
+	}, stopCh) == nil
 }
 
 // WaitForNamedCacheSync is WaitForCacheSync that logs its start and its outcome.

@@ -5,16 +5,17 @@ import (
 	"sync/atomic"
 
 	"example.com/reinform/internal/fanout"
+	"example.com/reinform/internal/ingest"
 	"example.com/reinform/internal/table"
 )
 
 // A deltaConsumer applies an unshared informer's deltas to its store and then
-// calls its handler, which may itself use the store.
+// calls its handler, which may itself use the store. The handler hears of all
+// that was stored, also if an index function then panics.
 type deltaConsumer struct {
 	store        *cache
 	handler      ResourceEventHandler
 	resyncQueued *atomic.Bool
-	events       []fanout.Event // reused by together
 }
 
 // each handles deltas one after another.
@@ -39,19 +40,11 @@ func (c *deltaConsumer) each(deltas Deltas, initial bool) error {
 }
 
 // together stores all of deltas, which are of single objects, before the first callback.
-func (c *deltaConsumer) together(deltas []Delta, initial bool) error {
-	events, err := c.storeAll(deltas, initial, c.events[:0])
-	if c.events = nil; cap(events) <= 16 {
-		c.events = events
-	}
-	defer clear(events)
-	c.deliver(events)
-	return err
-}
-
-func (c *deltaConsumer) storeAll(deltas []Delta, initial bool, events []fanout.Event) (_ []fanout.Event, err error) {
-	w := c.store.objects.table.Lock()
-	defer w.Unlock()
+func (c *deltaConsumer) together(deltas []Delta, initial bool) (err error) {
+	events := make([]fanout.Event, 0, 8)
+	defer func() { c.deliver(events) }()
+	w := c.store.lock()
+	defer w.unlock()
 	for _, delta := range deltas {
 		key, keyErr := c.store.keyOf(delta.Object)
 		if keyErr != nil {
@@ -59,21 +52,33 @@ func (c *deltaConsumer) storeAll(deltas []Delta, initial bool, events []fanout.E
 			continue
 		}
 		change := table.Change{Key: key, Object: delta.Object, Delete: delta.Type == Deleted}
-		old, existed := c.store.objects.apply(w, change, versionOf(delta.Object))
-		events = append(events, eventFor(change, old, existed, addKind(initial)))
+		old, existed := w.apply(change, versionOf(delta.Object))
+		if change.Delete {
+			events = append(events, fanout.Event{Kind: fanout.Delete, Object: delta.Object})
+		} else {
+			events = append(events, eventFor(ingest.Change{Old: old, Object: delta.Object, Existed: existed}, initial))
+		}
 	}
-	return events, err
+	return err
 }
 
-// eventFor returns what handlers are told of a change.
-func eventFor(change table.Change, old any, existed bool, add fanout.Kind) fanout.Event {
-	switch {
-	case change.Delete:
-		return fanout.Event{Kind: fanout.Delete, Object: change.Object}
-	case existed:
-		return fanout.Event{Kind: fanout.Update, Old: old, Object: change.Object}
+func (c *deltaConsumer) replaceAll(info ReplacedAllInfo, initial bool) error {
+	list := c.store.newList(false)
+	if err := list.PutAll(info.Objects); err != nil {
+		return err
 	}
-	return fanout.Event{Kind: add, Object: change.Object}
+	events := make([]fanout.Event, 0, list.Len())
+	defer func() { c.deliver(events) }()
+	w := c.store.lock()
+	defer w.unlock()
+	old := w.replace(list.Rows(), exactly(info.ResourceVersion)).Rows()
+	for key, obj := range list.Vanished(old) {
+		events = append(events, tombstoneFor(key, obj))
+	}
+	for change := range list.Changes(old, false) {
+		events = append(events, eventFor(change, initial))
+	}
+	return nil
 }
 
 func (c *deltaConsumer) deliver(events []fanout.Event) {
@@ -84,33 +89,7 @@ func (c *deltaConsumer) deliver(events []fanout.Event) {
 
 func (c *deltaConsumer) resync() {
 	defer c.resyncQueued.Store(false)
-	for _, obj := range c.store.objects.table.Snapshot().All() {
+	for _, obj := range c.store.List() {
 		c.handler.OnUpdate(obj, obj)
 	}
-}
-
-func (c *deltaConsumer) replaceAll(info ReplacedAllInfo, initial bool) error {
-	list := &stagedList{rows: new(table.Rows), admit: c.store.admit}
-	list.rows.Reserve(len(info.Objects))
-	for _, obj := range info.Objects {
-		if err := list.Put(obj); err != nil {
-			return err
-		}
-	}
-	c.deliver(c.storeList(list, info.ResourceVersion, initial))
-	return nil
-}
-
-func (c *deltaConsumer) storeList(list *stagedList, version string, initial bool) []fanout.Event {
-	w := c.store.objects.table.Lock()
-	defer w.Unlock()
-	old := c.store.objects.replace(w, list.rows, exactly(version))
-	events := make([]fanout.Event, 0, list.Len())
-	for _, event := range list.tombstones(old) {
-		events = append(events, event)
-	}
-	for _, event := range list.arrivals(old, addKind(initial), false) {
-		events = append(events, event)
-	}
-	return events
 }

@@ -140,10 +140,3 @@ func (c *controller) HasSynced() bool { return c.config.HasSynced() }
 func (c *controller) HasSyncedChecker() DoneChecker { return c.config.HasSyncedChecker() }
 
 func (c *controller) LastSyncResourceVersion() string { return lastVersionOf(c.reflector.Load()) }
-
-func lastVersionOf(r *Reflector) string {
-	if r == nil {
-		return ""
-	}
-	return r.LastSyncResourceVersion()
-}

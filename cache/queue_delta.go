@@ -2,12 +2,6 @@ package cache
 
 import "errors"
 
-// TransformFunc rewrites an object before anything else sees it, usually to drop
-// fields and save memory. It may edit its argument in place. It runs while the
-// object is being queued, so it should be quick, and it must be idempotent if
-// cached objects are ever passed to Replace again.
-type TransformFunc func(any) (any, error)
-
 // DeltaType says what a [Delta] reports.
 type DeltaType string
 
@@ -78,14 +72,6 @@ type BookmarkInfo struct {
 
 // SyncAllInfo is the Object of a [SyncAll] delta.
 type SyncAllInfo struct{}
-
-// DeletedFinalStateUnknown is a tombstone: it stands for an object whose
-// deletion was not seen, but inferred from a later list. Obj is the last state
-// known, which may be out of date or nil.
-type DeletedFinalStateUnknown struct {
-	Key string
-	Obj any
-}
 
 // ErrZeroLengthDeltasObject is the cause in the [KeyError] for an empty [Deltas].
 var ErrZeroLengthDeltasObject = errors.New("0 length Deltas object; can't get key")

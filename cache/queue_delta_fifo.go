@@ -8,6 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/klog/v2"
 	"k8s.io/utils/trace"
+
+	"example.com/reinform/internal/shrink"
 )
 
 // DeltaFIFOOptions configures a [DeltaFIFO]. The zero value is valid.
@@ -41,8 +43,8 @@ type DeltaFIFO struct {
 	deltaSource
 	listedAs DeltaType
 
-	pending shrinkingMap[Deltas]  // no value is empty
-	order   shrinkingRing[string] // the keys of pending
+	pending shrink.Map[string, Deltas] // no value is empty
+	order   shrinkingRing[string]      // the keys of pending
 }
 
 var (
@@ -63,6 +65,7 @@ func NewDeltaFIFOWithOptions(opts DeltaFIFOOptions) *DeltaFIFO {
 	if opts.EmitDeltaTypeReplaced {
 		f.listedAs = Replaced
 	}
+	f.pending.Keep = keptRoom
 	f.init(cmp.Or(opts.Name, "DeltaFIFO"))
 	f.deltaSource = newDeltaSource(opts.KeyFunction, opts.KnownObjects, opts.Transformer, queueLogger(opts.Logger, f.name))
 	return f
@@ -96,17 +99,12 @@ func (f *DeltaFIFO) write(change DeltaType, obj any) error {
 	if err != nil {
 		return err
 	}
-	return f.transformAndPush(key, change, obj, f.transform)
+	return f.transformAndPush(key, change, obj)
 }
 
 // Delete queues a [Deleted] delta, unless the object is neither queued nor
 // known, as when a Replace has already reported its deletion.
-func (f *DeltaFIFO) Delete(obj any) error { return f.delete(obj, f.transform) }
-
-// deleteTransformed is Delete without the transform.
-func (f *DeltaFIFO) deleteTransformed(obj any) error { return f.delete(obj, nil) }
-
-func (f *DeltaFIFO) delete(obj any, transform TransformFunc) error {
+func (f *DeltaFIFO) Delete(obj any) error {
 	key, err := keyOrKeyError(f.keyOf, obj)
 	if err != nil {
 		return err
@@ -117,7 +115,7 @@ func (f *DeltaFIFO) delete(obj any, transform TransformFunc) error {
 	if !f.mayBeKnown(key) && !f.isQueued(key) {
 		return nil
 	}
-	return f.transformAndPush(key, Deleted, obj, transform)
+	return f.transformAndPush(key, Deleted, obj)
 }
 
 func (f *DeltaFIFO) mayBeKnown(key string) bool {
@@ -128,21 +126,21 @@ func (f *DeltaFIFO) mayBeKnown(key string) bool {
 	return exists || err != nil
 }
 
-func (f *DeltaFIFO) isQueued(key string) bool { return f.pending.entries[key] != nil }
+func (f *DeltaFIFO) isQueued(key string) bool { return f.pending.Entries[key] != nil }
 
 // knownObject returns the latest state of key: queued, or else the consumer's.
 func (f *DeltaFIFO) knownObject(key string) (any, bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if newest := f.pending.entries[key].Newest(); newest != nil {
+	if newest := f.pending.Entries[key].Newest(); newest != nil {
 		obj := contentOfTombstone(newest.Object)
 		return obj, obj != nil
 	}
 	return f.lookUpKnown(key)
 }
 
-func (f *DeltaFIFO) transformAndPush(key string, change DeltaType, obj any, transform TransformFunc) error {
-	obj, err := transformUnlessTombstone(transform, obj)
+func (f *DeltaFIFO) transformAndPush(key string, change DeltaType, obj any) error {
+	obj, err := f.transformedUnlessTombstone(obj)
 	if err == nil {
 		f.push(key, Delta{change, obj})
 	}
@@ -150,7 +148,7 @@ func (f *DeltaFIFO) transformAndPush(key string, change DeltaType, obj any, tran
 }
 
 func (f *DeltaFIFO) push(key string, delta Delta) {
-	deltas := f.pending.entries[key]
+	deltas := f.pending.Entries[key]
 	if last := deltas.Newest(); last != nil && last.Type == Deleted && delta.Type == Deleted {
 		// A deletion that was seen says more than one that was inferred.
 		if _, inferred := last.Object.(DeletedFinalStateUnknown); inferred {
@@ -158,7 +156,7 @@ func (f *DeltaFIFO) push(key string, delta Delta) {
 		}
 		return
 	}
-	if f.pending.set(key, append(deltas, delta)) {
+	if f.pending.Set(key, append(deltas, delta)) {
 		f.order.push(key)
 		f.changed.Broadcast()
 	}
@@ -174,7 +172,7 @@ func (f *DeltaFIFO) Pop(process PopProcessFunc) (any, error) {
 	}
 	defer f.processed(1)
 	key := f.order.pop()
-	deltas, _ := f.pending.take(key)
+	deltas, _ := f.pending.Take(key)
 	if depth := f.order.len(); depth > tracedQueueDepth {
 		defer trace.New("DeltaFIFO Pop Process", popTraceFields(key, depth)...).LogIfLong(slowPop)
 	}
@@ -184,12 +182,7 @@ func (f *DeltaFIFO) Pop(process PopProcessFunc) (any, error) {
 
 // Replace queues each object of list, and then a tombstone for each queued or
 // known object that list lacks. It stops at the first failing key or transform.
-func (f *DeltaFIFO) Replace(list []any, _ string) error { return f.replace(list, f.transform) }
-
-// replaceTransformed is Replace without the transform.
-func (f *DeltaFIFO) replaceTransformed(objs []any, _ string) error { return f.replace(objs, nil) }
-
-func (f *DeltaFIFO) replace(list []any, transform TransformFunc) error {
+func (f *DeltaFIFO) Replace(list []any, _ string) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	listed := make(sets.Set[string], len(list))
@@ -198,14 +191,14 @@ func (f *DeltaFIFO) replace(list []any, transform TransformFunc) error {
 		if err != nil {
 			return err
 		}
-		if err := f.transformAndPush(key, f.listedAs, obj, transform); err != nil {
+		if err := f.transformAndPush(key, f.listedAs, obj); err != nil {
 			return errors.New("couldn't enqueue object: " + err.Error())
 		}
 		listed.Insert(key)
 	}
 	for key := range f.order.all() {
 		if !listed.Has(key) {
-			last := contentOfTombstone(f.pending.entries[key].Newest().Object)
+			last := contentOfTombstone(f.pending.Entries[key].Newest().Object)
 			f.push(key, Delta{Deleted, DeletedFinalStateUnknown{key, last}})
 		}
 	}

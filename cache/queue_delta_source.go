@@ -21,9 +21,9 @@ func newDeltaSource(keyFunc KeyFunc, known KeyListerGetter, transform TransformF
 // Transformer returns the queue's transform, or nil, for [TransformingStore].
 func (s *deltaSource) Transformer() TransformFunc { return s.transform }
 
-// A keyedObject brings a transformed object to replaceTransformed along with the
-// key that it had before. The key function may not understand it any more.
-type keyedObject struct {
+// A transformedObject brings a queue an object that has been through its transform,
+// with the key that it had before. The key function may not understand it any more.
+type transformedObject struct {
 	key string
 	obj any
 }
@@ -33,7 +33,7 @@ func (s *deltaSource) keyOfLive(obj any) (string, error) {
 	switch known := obj.(type) {
 	case DeletedFinalStateUnknown:
 		return known.Key, nil
-	case keyedObject:
+	case transformedObject:
 		return known.key, nil
 	}
 	return s.keyFunc(obj)
@@ -61,16 +61,23 @@ func newestIfDeltas(obj any) (any, error) {
 	return nil, KeyError{Obj: obj, Err: ErrZeroLengthDeltasObject}
 }
 
-// transformUnlessTombstone applies transform, which may be nil. What a tombstone
-// holds has been transformed before.
-func transformUnlessTombstone(transform TransformFunc, obj any) (any, error) {
-	if keyed, ok := obj.(keyedObject); ok {
-		return keyed.obj, nil
+// transformed applies the transform, unless that has been done.
+func (s *deltaSource) transformed(obj any) (any, error) {
+	if done, ok := obj.(transformedObject); ok {
+		return done.obj, nil
 	}
-	if _, isTombstone := obj.(DeletedFinalStateUnknown); isTombstone || transform == nil {
+	if s.transform == nil {
 		return obj, nil
 	}
-	return transform(obj)
+	return s.transform(obj)
+}
+
+// transformedUnlessTombstone leaves a tombstone alone: what it holds has been transformed before.
+func (s *deltaSource) transformedUnlessTombstone(obj any) (any, error) {
+	if _, isTombstone := obj.(DeletedFinalStateUnknown); isTombstone {
+		return obj, nil
+	}
+	return s.transformed(obj)
 }
 
 // contentOfTombstone returns what a tombstone holds, and anything else as it is.

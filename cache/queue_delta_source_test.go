@@ -6,18 +6,10 @@ import (
 	"testing"
 )
 
-// deltaQueueInternals is what an unshared informer asks of its queue.
-type deltaQueueInternals interface {
-	Queue
-	replaceTransformed(objs []any, resourceVersion string) error
-	deleteTransformed(obj any) error
-	knownObject(key string) (any, bool)
-}
-
 // keyByInitial makes "a1" and "a2" two states of the object "a".
 func keyByInitial(obj any) (string, error) { return obj.(string)[:1], nil }
 
-func eachDeltaQueue(t *testing.T, transform TransformFunc, test func(t *testing.T, q deltaQueueInternals, known Store)) {
+func eachDeltaQueue(t *testing.T, transform TransformFunc, test func(t *testing.T, q deltaQueue, known Store)) {
 	t.Run("DeltaFIFO", func(t *testing.T) {
 		known := NewStore(keyByInitial)
 		test(t, NewDeltaFIFOWithOptions(DeltaFIFOOptions{KeyFunction: keyByInitial, KnownObjects: known, Transformer: transform}), known)
@@ -33,8 +25,8 @@ func eachDeltaQueue(t *testing.T, transform TransformFunc, test func(t *testing.
 
 func TestQueuesTakeTransformedObjectsAsTheyAre(t *testing.T) {
 	refuse := func(any) (any, error) { return nil, errors.New("transformed again") }
-	eachDeltaQueue(t, refuse, func(t *testing.T, q deltaQueueInternals, _ Store) {
-		if err := errors.Join(q.replaceTransformed([]any{"a1"}, "1"), q.deleteTransformed("a2")); err != nil {
+	eachDeltaQueue(t, refuse, func(t *testing.T, q deltaQueue, _ Store) {
+		if err := errors.Join(q.Replace([]any{transformedObject{"a", "a1"}}, "1"), q.Delete(transformedObject{"a", "a2"})); err != nil {
 			t.Fatal(err)
 		}
 		q.Close()
@@ -52,7 +44,7 @@ func TestQueuesTakeTransformedObjectsAsTheyAre(t *testing.T) {
 }
 
 func TestQueuesKnowTheLatestObject(t *testing.T) {
-	eachDeltaQueue(t, nil, func(t *testing.T, q deltaQueueInternals, known Store) {
+	eachDeltaQueue(t, nil, func(t *testing.T, q deltaQueue, known Store) {
 		after := func(err error, key string, want any) {
 			t.Helper()
 			if got, ok := q.knownObject(key); err != nil || got != want || ok != (want != nil) {

@@ -1,5 +1,7 @@
 package cache
 
+import "example.com/reinform/internal/shrink"
+
 // FIFO is a [Queue] of objects, in which a key waits with only its latest
 // object. An object that is deleted while it waits is never popped. To see
 // every change, use [RealFIFO] or [DeltaFIFO].
@@ -7,7 +9,7 @@ type FIFO struct {
 	queueBase
 	keyFunc KeyFunc
 
-	objects shrinkingMap[any]
+	objects shrink.Map[string, any]
 	// turns has every key of objects. A deleted key keeps its turn, which it
 	// uses if it is added again in time.
 	turns shrinkingRing[string]
@@ -18,6 +20,7 @@ var _ Queue = (*FIFO)(nil)
 // NewFIFO returns an empty FIFO that identifies objects by keyFunc.
 func NewFIFO(keyFunc KeyFunc) *FIFO {
 	f := &FIFO{keyFunc: keyFunc}
+	f.objects.Keep = keptRoom
 	f.init("FIFO")
 	return f
 }
@@ -28,7 +31,7 @@ func (f *FIFO) HasSyncedChecker() DoneChecker { return f }
 // Add queues obj, or puts it in the place of the object that waits under its key.
 func (f *FIFO) Add(obj any) error {
 	return f.write(obj, func(key string) {
-		if f.objects.set(key, obj) {
+		if f.objects.Set(key, obj) {
 			f.turns.push(key)
 			f.changed.Broadcast()
 		}
@@ -40,7 +43,7 @@ func (f *FIFO) Update(obj any) error { return f.Add(obj) }
 
 // Delete drops the object that waits under obj's key, if there is one.
 func (f *FIFO) Delete(obj any) error {
-	return f.write(obj, func(key string) { f.objects.take(key) })
+	return f.write(obj, func(key string) { f.objects.Take(key) })
 }
 
 func (f *FIFO) write(obj any, change func(key string)) error {
@@ -56,14 +59,14 @@ func (f *FIFO) write(obj any, change func(key string)) error {
 
 // Replace drops what waits and queues list. If a key fails, nothing changes.
 func (f *FIFO) Replace(list []any, resourceVersion string) error {
-	objects := shrinkingMap[any]{entries: make(map[string]any, len(list)), peak: len(list)}
+	objects := shrink.Map[string, any]{Entries: make(map[string]any, len(list)), Keep: keptRoom}
 	var turns shrinkingRing[string]
 	for _, obj := range list {
 		key, err := keyOrKeyError(f.keyFunc, obj)
 		if err != nil {
 			return err
 		}
-		if objects.set(key, obj) {
+		if objects.Set(key, obj) {
 			turns.push(key)
 		}
 	}
@@ -87,7 +90,7 @@ func (f *FIFO) Pop(process PopProcessFunc) (any, error) {
 	defer f.processed(0)
 	for f.await(f.turnsLeft) {
 		f.initialLeft = max(0, f.initialLeft-1)
-		if obj, ok := f.objects.take(f.turns.pop()); ok {
+		if obj, ok := f.objects.Take(f.turns.pop()); ok {
 			return obj, process(obj, !f.HasSynced())
 		}
 	}
@@ -101,13 +104,4 @@ func (f *FIFO) turnsLeft() int {
 		f.processed(f.initialLeft)
 	}
 	return f.turns.len()
-}
-
-// keyOrKeyError applies keyFunc, and reports its failure as a KeyError.
-func keyOrKeyError(keyFunc KeyFunc, obj any) (string, error) {
-	key, err := keyFunc(obj)
-	if err != nil {
-		return "", KeyError{Obj: obj, Err: err}
-	}
-	return key, nil
 }

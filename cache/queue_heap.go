@@ -3,7 +3,8 @@ package cache
 import (
 	"container/heap"
 	"errors"
-	"slices"
+
+	"example.com/reinform/internal/shrink"
 )
 
 var errHeapClosed = errors.New("heap is closed")
@@ -21,13 +22,14 @@ type Heap struct {
 
 type heapContents struct {
 	keyFunc KeyFunc
-	byKey   shrinkingMap[*heapEntry]
+	byKey   shrink.Map[string, *heapEntry]
 	order   heapOrder
 }
 
 // NewHeap returns an empty Heap.
 func NewHeap(keyFn KeyFunc, lessFn LessFunc) *Heap {
 	h := &Heap{heapContents: &heapContents{keyFunc: keyFn, order: heapOrder{less: lessFn}}}
+	h.byKey.Keep = keptRoom
 	h.init()
 	return h
 }
@@ -80,10 +82,10 @@ func (h *Heap) whileOpen(insert func() error) error {
 }
 
 func (h *Heap) put(key string, obj any, overwrite bool) {
-	switch entry := h.byKey.entries[key]; {
+	switch entry := h.byKey.Entries[key]; {
 	case entry == nil:
 		entry = &heapEntry{key: key, obj: obj}
-		h.byKey.set(key, entry)
+		h.byKey.Set(key, entry)
 		heap.Push(&h.order, entry)
 	case overwrite:
 		entry.obj = obj
@@ -99,12 +101,12 @@ func (h *Heap) Delete(obj any) error {
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	entry := h.byKey.entries[key]
+	entry := h.byKey.Entries[key]
 	if entry == nil {
 		return errors.New("object not found")
 	}
 	heap.Remove(&h.order, entry.position)
-	h.byKey.take(key)
+	h.byKey.Take(key)
 	return nil
 }
 
@@ -117,7 +119,7 @@ func (h *Heap) Pop() (any, error) {
 		return nil, errHeapClosed
 	}
 	least := heap.Pop(&h.order).(*heapEntry)
-	h.byKey.take(least.key)
+	h.byKey.Take(least.key)
 	if least.obj == nil {
 		return nil, errors.New("object was removed from heap data")
 	}
@@ -137,7 +139,7 @@ func (h *Heap) Get(obj any) (any, bool, error) {
 func (h *Heap) GetByKey(key string) (any, bool, error) {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
-	if entry := h.byKey.entries[key]; entry != nil {
+	if entry := h.byKey.Entries[key]; entry != nil {
 		return entry.obj, true, nil
 	}
 	return nil, false, nil
@@ -192,11 +194,7 @@ func (o *heapOrder) Push(x any) {
 }
 
 func (o *heapOrder) Pop() any {
-	last := len(o.entries) - 1
-	entry := o.entries[last]
-	o.entries = slices.Delete(o.entries, last, last+1)
-	if worthShrinking(last, cap(o.entries)) {
-		o.entries = slices.Clone(o.entries)
-	}
+	entry := o.entries[len(o.entries)-1]
+	o.entries = shrink.DropLast(o.entries)
 	return entry
 }

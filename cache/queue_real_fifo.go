@@ -120,29 +120,26 @@ func (f *RealFIFO) keyOf(obj any) (string, error) {
 }
 
 // Add queues an [Added] delta.
-func (f *RealFIFO) Add(obj any) error { return f.write(Added, obj, f.transform) }
+func (f *RealFIFO) Add(obj any) error { return f.write(Added, obj) }
 
 // Update queues an [Updated] delta.
-func (f *RealFIFO) Update(obj any) error { return f.write(Updated, obj, f.transform) }
+func (f *RealFIFO) Update(obj any) error { return f.write(Updated, obj) }
 
 // Delete queues a [Deleted] delta, whether or not the object is known.
-func (f *RealFIFO) Delete(obj any) error { return f.write(Deleted, obj, f.transform) }
+func (f *RealFIFO) Delete(obj any) error { return f.write(Deleted, obj) }
 
-// deleteTransformed is Delete without the transform.
-func (f *RealFIFO) deleteTransformed(obj any) error { return f.write(Deleted, obj, nil) }
-
-func (f *RealFIFO) write(change DeltaType, obj any, transform TransformFunc) error {
+func (f *RealFIFO) write(change DeltaType, obj any) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.begin(0)
 	if _, err := keyOrKeyError(f.keyOf, obj); err != nil {
 		return err
 	}
-	return f.transformAndPush(change, obj, transform)
+	return f.transformAndPush(change, obj)
 }
 
-func (f *RealFIFO) transformAndPush(change DeltaType, obj any, transform TransformFunc) error {
-	obj, err := transformUnlessTombstone(transform, obj)
+func (f *RealFIFO) transformAndPush(change DeltaType, obj any) error {
+	obj, err := f.transformedUnlessTombstone(obj)
 	if err == nil {
 		f.push(Delta{change, obj})
 	}

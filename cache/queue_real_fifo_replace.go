@@ -13,25 +13,13 @@ import (
 // Replace queues a list. With AtomicEvents that is one [ReplacedAll]. Otherwise
 // it is a tombstone for each queued or known object that the list lacks, and
 // then a [Replaced] for each of its objects, up to the first failing transform.
-func (f *RealFIFO) Replace(newItems []any, resourceVersion string) error {
-	if f.atomicEvents {
-		newItems = slices.Clone(newItems)
-	}
-	return f.replace(newItems, resourceVersion, f.transform)
-}
-
-// replaceTransformed is Replace without the transform. It keeps objs.
-func (f *RealFIFO) replaceTransformed(objs []any, resourceVersion string) error {
-	return f.replace(objs, resourceVersion, nil)
-}
-
-func (f *RealFIFO) replace(list []any, resourceVersion string, transform TransformFunc) (err error) {
+func (f *RealFIFO) Replace(newItems []any, resourceVersion string) (err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.atomicEvents {
-		err = f.pushWholeList(list, resourceVersion, transform)
+		err = f.pushWholeList(slices.Clone(newItems), resourceVersion)
 	} else {
-		err = f.pushListByObject(list, transform)
+		err = f.pushListByObject(newItems)
 	}
 	if err == nil {
 		f.begin(f.deltas.len())
@@ -40,13 +28,13 @@ func (f *RealFIFO) replace(list []any, resourceVersion string, transform Transfo
 }
 
 // pushWholeList transforms list in place and queues it.
-func (f *RealFIFO) pushWholeList(list []any, resourceVersion string, transform TransformFunc) (err error) {
-	if transform != nil {
+func (f *RealFIFO) pushWholeList(list []any, resourceVersion string) (err error) {
+	if f.transform != nil {
 		if list == nil {
 			list = []any{}
 		}
 		for i := range list {
-			if list[i], err = transform(list[i]); err != nil {
+			if list[i], err = f.transformed(list[i]); err != nil {
 				return err
 			}
 		}
@@ -55,7 +43,7 @@ func (f *RealFIFO) pushWholeList(list []any, resourceVersion string, transform T
 	return nil
 }
 
-func (f *RealFIFO) pushListByObject(list []any, transform TransformFunc) error {
+func (f *RealFIFO) pushListByObject(list []any) error {
 	// settled has the keys that need no tombstone, or no further one.
 	settled := make(sets.Set[string], len(list))
 	for _, obj := range list {
@@ -70,7 +58,7 @@ func (f *RealFIFO) pushListByObject(list []any, transform TransformFunc) error {
 	}
 	f.deleteKnown(settled)
 	for _, obj := range list {
-		if err := f.transformAndPush(Replaced, obj, transform); err != nil {
+		if err := f.transformAndPush(Replaced, obj); err != nil {
 			return fmt.Errorf("couldn't enqueue object: %w", err)
 		}
 	}

@@ -3,7 +3,6 @@ package cache
 import (
 	"math/rand/v2"
 	"slices"
-	"strconv"
 	"testing"
 )
 
@@ -25,28 +24,11 @@ func TestShrinkingRingMatchesASlice(t *testing.T) {
 		if !slices.Equal(slices.Collect(ring.all()), want) {
 			t.Fatalf("round %d: the contents differ", round)
 		}
-		if room := len(ring.slots); room > max(256, 4*len(want)) {
+		if room := len(ring.slots); room > max(keptRoom, 4*len(want)) {
 			t.Fatalf("round %d: %d slots for %d elements", round, room, len(want))
 		}
 		if inUse := len(slices.DeleteFunc(slices.Clone(ring.slots), func(v int) bool { return v == 0 })); inUse != len(want) {
 			t.Fatalf("round %d: %d slots still hold a popped element", round, inUse-len(want))
 		}
-	}
-}
-
-func TestShrinkingMapKeepsWhatIsLeft(t *testing.T) {
-	var m shrinkingMap[int]
-	for i := range 5000 {
-		if !m.set(strconv.Itoa(i), -1) || m.set(strconv.Itoa(i), i) {
-			t.Fatalf("set is wrong about whether %d is new", i)
-		}
-	}
-	for i := range 5000 {
-		if got, ok := m.take(strconv.Itoa(i)); got != i || !ok {
-			t.Fatalf("take(%d) = %d, %v", i, got, ok)
-		}
-	}
-	if _, ok := m.take("0"); ok || m.peak > 256 {
-		t.Errorf("emptied map: found=%v, sized for %d", ok, m.peak)
 	}
 }

@@ -3,21 +3,32 @@ package cache
 import (
 	"sync/atomic"
 
-	"example.com/reinform/internal/table"
+	"example.com/reinform/internal/ingest"
 	"example.com/reinform/reflector"
 )
 
-// deltaQueue is a RealFIFO or a DeltaFIFO.
+// sinkFor adapts a store or a queue to a reflector. It goes by the exact type,
+// because a type that embeds one of ours may override Replace and must see it called.
+func sinkFor(store ReflectorStore) reflector.Sink {
+	switch own := store.(type) {
+	case *RealFIFO:
+		return &queueSink{storeSink: storeSink{own}, queue: own, atomic: own.atomicEvents}
+	case *DeltaFIFO:
+		return &queueSink{storeSink: storeSink{own}, queue: own}
+	}
+	return storeSink{store}
+}
+
+// A deltaQueue is a RealFIFO or a DeltaFIFO.
 type deltaQueue interface {
 	Queue
 	Transformer() TransformFunc
 	keyOf(obj any) (string, error)
 	knownObject(key string) (any, bool)
-	deleteTransformed(obj any) error
-	replaceTransformed(objs []any, resourceVersion string) error
 }
 
-// queueSink feeds a queue of this package.
+// A queueSink lets a reflector feed a queue of this package. It runs the queue's
+// transform on each listed object as that arrives, and not again in Replace.
 type queueSink struct {
 	storeSink
 	queue  deltaQueue
@@ -44,71 +55,67 @@ func (s *queueSink) Delete(obj any) error {
 	version := versionOf(obj)
 	key, keyErr := s.queue.keyOf(obj)
 	failure := s.queue.Delete(obj)
-	if failure == nil || keyErr != nil {
-		return failure
+	if failure != nil && keyErr == nil {
+		s.deleteKnown(key, version.Value)
 	}
-	last, known := s.queue.knownObject(key)
-	if !known && s.consumer != nil {
-		if last, known = s.consumer.objects.Get(key); !known {
-			return failure
-		}
-	}
-	if !known || s.queue.deleteTransformed(last) != nil {
-		_ = s.queue.deleteTransformed(DeletedFinalStateUnknown{Key: key, Obj: last}) // a tombstone always has a key
-	}
-	// The old object would take the consumer's version back.
-	_ = s.Bookmark(version.Value)
 	return failure
 }
 
-func (s *queueSink) NewList(streamed bool) reflector.List {
-	transform, errorPrefix := s.queue.Transformer(), transformErrorPrefix(streamed, s.atomic)
-	// A queue that takes a list object by object keys each before its transform.
-	keepsKeys := !s.atomic && transform != nil
-	admit := func(obj any) (key string, _ any, err error) {
-		if streamed || keepsKeys {
-			if key, err = keyOrKeyError(s.queue.keyOf, obj); err != nil {
-				return "", nil, err
-			}
-		}
-		if obj, err = transformed(transform, obj, errorPrefix); err == nil {
-			obj, err = s.reuse(obj)
-		}
-		return key, obj, err
+func (s *queueSink) deleteKnown(key, resourceVersion string) {
+	last, known := s.knownObject(key)
+	if !known && s.consumer != nil {
+		return
 	}
-	if streamed {
-		return &stagedList{
-			rows: new(table.Rows), streamed: true, admit: admit, keyOfRemoved: s.queue.keyOf,
-			commit: func(l *stagedList, version string) error {
-				items := l.Items()
-				for i := 0; keepsKeys && i < len(items); i++ {
-					key, obj := l.at(i)
-					items[i] = keyedObject{key, obj}
-				}
-				return s.queue.replaceTransformed(items, version)
-			},
-		}
+	if !known {
+		last = DeletedFinalStateUnknown{Key: key}
 	}
-	return &plainList{items: []any{}, commit: s.queue.replaceTransformed, prepare: func(obj any) (any, error) {
-		key, obj, err := admit(obj)
-		if keepsKeys {
-			obj = keyedObject{key, obj}
-		}
-		return obj, err
-	}}
+	_ = s.queue.Delete(transformedObject{key, last}) // it needs no key and no transform
+	_ = s.Bookmark(resourceVersion)                  // the old object takes the consumer's back
 }
 
-// reuse exchanges a transformed object for the consumer's, if that is equal.
-func (s *queueSink) reuse(obj any) (any, error) {
-	if s.consumer == nil {
-		return obj, nil
+// knownObject returns the latest state of key: queued, or else the consumer's.
+func (s *queueSink) knownObject(key string) (any, bool) {
+	last, known := s.queue.knownObject(key)
+	if !known && s.consumer != nil {
+		return s.consumer.objects.Get(key)
 	}
-	cached, exists, err := s.consumer.Get(obj)
-	if err != nil {
-		return nil, reflector.Skip(err)
+	return last, known
+}
+
+func (s *queueSink) NewList(streamed bool) reflector.List {
+	transform := s.queue.Transformer()
+	pipeline := &ingest.Pipeline{Transform: transform.forList(streamed, s.atomic), KeyFirst: true}
+	// A queue that takes a list object by object keys each before its transform.
+	if streamed || !s.atomic && transform != nil {
+		pipeline.Key = func(obj any) (string, error) { return keyOrKeyError(s.queue.keyOf, obj) }
 	}
-	if exists && unchanged(cached, obj) {
-		return cached, nil
+	if s.consumer != nil {
+		pipeline.Transform = s.skippingKeyless(pipeline.Transform)
 	}
-	return obj, nil
+	list := &ingest.List{Pipeline: pipeline, Streamed: streamed}
+	list.OnCommit = func(resourceVersion string) error {
+		items, i := list.Items(), 0
+		for key, obj := range list.All() {
+			if transform != nil {
+				items[i] = transformedObject{key, obj}
+			}
+			i++
+		}
+		return s.queue.Replace(items, resourceVersion)
+	}
+	return list
+}
+
+// skippingKeyless leaves out of a list what the consumer could not store, and
+// would lose the whole list for. transform may be nil.
+func (s *queueSink) skippingKeyless(transform TransformFunc) TransformFunc {
+	return func(obj any) (_ any, err error) {
+		if transform != nil {
+			if obj, err = transform(obj); err != nil {
+				return nil, err
+			}
+		}
+		_, err = s.consumer.keyOrSkip(obj)
+		return obj, err
+	}
 }

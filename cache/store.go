@@ -4,7 +4,8 @@ import (
 	"fmt"
 
 	"example.com/reinform/internal/compat"
-	"example.com/reinform/internal/table"
+	"example.com/reinform/internal/ingest"
+	"example.com/reinform/reflector"
 )
 
 // A Store holds objects by key, and is safe for concurrent use. The objects that
@@ -76,7 +77,7 @@ type StoreOption = func(*cache)
 
 // WithTransformer passes each object through transformer after its key is taken.
 func WithTransformer(transformer TransformFunc) StoreOption {
-	return func(c *cache) { c.transform = transformer }
+	return func(c *cache) { c.transform = transformer.withErrorPrefix(transformingPrefix) }
 }
 
 // WithStoreMetrics publishes the store's resource version.
@@ -114,23 +115,36 @@ type cache struct {
 
 func (c *cache) keyOf(obj any) (string, error) { return keyOrKeyError(c.keyFunc, obj) }
 
-// admit returns the key of obj and what is to be stored for it.
-func (c *cache) admit(obj any) (key string, stored any, err error) {
-	if key, err = c.keyOf(obj); err != nil || c.transform == nil {
-		return key, obj, err
+// keyOrSkip is keyOf for a listed object, whose failure does not fail its list.
+func (c *cache) keyOrSkip(obj any) (string, error) {
+	key, err := c.keyOf(obj)
+	if err != nil {
+		err = reflector.Skip(err)
 	}
-	if stored, err = c.transform(obj); err != nil {
-		return "", nil, fmt.Errorf("%s%w", transformingPrefix, err)
+	return key, err
+}
+
+func (c *cache) len() int { return c.objects.table.Len() }
+
+// newList returns a list that takes the place of the contents when it is committed.
+func (c *cache) newList(streamed bool) *ingest.List {
+	list := &ingest.List{Streamed: streamed, ForTable: true, Pipeline: &ingest.Pipeline{Transform: c.transform, Key: c.keyOf, KeyFirst: true}}
+	list.OnCommit = func(resourceVersion string) error {
+		c.objects.writeRows(list.Rows(), resourceVersion)
+		return nil
 	}
-	return key, stored, nil
+	return list
 }
 
 func (c *cache) Add(obj any) error { return c.Update(obj) }
 
 func (c *cache) Update(obj any) error {
-	key, stored, err := c.admit(obj)
+	key, err := c.keyOf(obj)
+	if err == nil && c.transform != nil {
+		obj, err = c.transform(obj)
+	}
 	if err == nil {
-		c.objects.Update(key, stored)
+		c.objects.Update(key, obj)
 	}
 	return err
 }
@@ -143,18 +157,12 @@ func (c *cache) Delete(obj any) error {
 	return err
 }
 
-func (c *cache) Replace(list []any, resourceVersion string) error {
-	rows := new(table.Rows)
-	rows.Reserve(len(list))
-	for _, obj := range list {
-		key, stored, err := c.admit(obj)
-		if err != nil {
-			return err
-		}
-		rows.Put(key, stored)
+func (c *cache) Replace(objects []any, resourceVersion string) error {
+	list := c.newList(false)
+	if err := list.PutAll(objects); err != nil {
+		return err
 	}
-	c.objects.writeRows(rows, resourceVersion)
-	return nil
+	return list.Commit(resourceVersion)
 }
 
 func (c *cache) Transaction(txns ...Transaction) *TransactionError {

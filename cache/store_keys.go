@@ -26,8 +26,25 @@ func (k KeyError) Error() string {
 // Unwrap returns the key function's error.
 func (k KeyError) Unwrap() error { return k.Err }
 
+// keyOrKeyError applies keyFunc, and reports its failure as a KeyError.
+func keyOrKeyError(keyFunc KeyFunc, obj any) (string, error) {
+	key, err := keyFunc(obj)
+	if err != nil {
+		return "", KeyError{Obj: obj, Err: err}
+	}
+	return key, nil
+}
+
 // ExplicitKey stands in for an object of which only the key is known.
 type ExplicitKey string
+
+// DeletedFinalStateUnknown is a tombstone: it stands for an object whose
+// deletion was not seen, but inferred from a later list. Obj is the last state
+// known, which may be out of date or nil.
+type DeletedFinalStateUnknown struct {
+	Key string
+	Obj any
+}
 
 // MetaNamespaceKeyFunc returns "namespace/name", or "name" for an object with no namespace.
 func MetaNamespaceKeyFunc(obj any) (string, error) {
@@ -91,8 +108,9 @@ func metadataOf(obj any) (metav1.Object, error) {
 	return object, nil
 }
 
-// shielded returns keyFunc with the stand-ins for objects kept from it.
-func shielded(keyFunc KeyFunc) KeyFunc {
+// deletionHandling returns a KeyFunc that also takes tombstones and explicit keys,
+// which keyFunc never sees. keyFunc may be nil.
+func deletionHandling(keyFunc KeyFunc) KeyFunc {
 	if keyFunc == nil {
 		return DeletionHandlingMetaNamespaceKeyFunc
 	}

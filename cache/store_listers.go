@@ -27,12 +27,6 @@ func ListAllByNamespace(indexer Indexer, namespace string, selector labels.Selec
 	if namespace == metav1.NamespaceAll || labels.MatchesNothing(selector) {
 		return ListAll(indexer, selector, appendFn)
 	}
-	if own, ok := indexer.(*cache); ok {
-		if number, x, err := own.objects.findIndex(NamespaceIndex); err == nil && x.Single != nil {
-			var scratch [256]any
-			return pick(own.objects.table.AppendObjectsWith(scratch[:0], number, namespace), metav1.NamespaceAll, selector, appendFn)
-		}
-	}
 	inNamespace, err := indexer.Index(NamespaceIndex, &metav1.ObjectMeta{Namespace: namespace})
 	if err == nil {
 		return pick(inNamespace, metav1.NamespaceAll, selector, appendFn)

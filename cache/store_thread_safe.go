@@ -3,10 +3,8 @@ package cache
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/trace"
 
@@ -87,62 +85,22 @@ func (m *threadSafeMap) init(indexers Indexers) {
 	}
 }
 
-// versionOf returns the version that writing obj gives a store.
-func versionOf(obj any) table.Version {
-	object, err := meta.Accessor(obj)
-	if err != nil {
-		return table.Version{}
-	}
-	return exactly(object.GetResourceVersion())
-}
-
-func exactly(version string) table.Version { return table.Version{Value: version, Set: true} }
-
-// wrote completes a write, before the writer's lock is released.
-func (m *threadSafeMap) wrote(version table.Version, indexErr error) {
-	if m.versionGauge != nil && version.Set {
-		// A float64 holds 15 digits exactly.
-		digits := version.Value[max(0, len(version.Value)-15):]
-		if digits == "" {
-			digits = "0"
-		}
-		if n, err := strconv.ParseInt(digits, 10, 64); err == nil {
-			m.versionGauge.Set(float64(n))
-		}
-	}
-	if indexErr != nil {
-		panic(indexErr)
-	}
-}
-
-func (m *threadSafeMap) apply(w table.Writer, change table.Change, version table.Version) (old any, existed bool) {
-	old, existed, err := w.Apply(change, version)
-	m.wrote(version, err)
-	return old, existed
-}
-
-func (m *threadSafeMap) replace(w table.Writer, rows *table.Rows, version table.Version) (old *table.Rows) {
-	old, err := w.Replace(rows, version)
-	m.wrote(version, err)
-	return old
-}
-
 func (m *threadSafeMap) write(change table.Change, version table.Version) {
-	w := m.table.Lock()
-	defer w.Unlock()
-	m.apply(w, change, version)
+	w := m.lock()
+	defer w.unlock()
+	w.apply(change, version)
 }
 
 func (m *threadSafeMap) writeAll(changes []table.Change, version table.Version) {
-	w := m.table.Lock()
-	defer w.Unlock()
-	m.wrote(version, w.ApplyAll(changes, version))
+	w := m.lock()
+	defer w.unlock()
+	w.wrote(version, w.writer.ApplyAll(changes, version))
 }
 
-func (m *threadSafeMap) writeRows(rows *table.Rows, version string) {
-	w := m.table.Lock()
-	defer w.Unlock()
-	m.replace(w, rows, exactly(version))
+func (m *threadSafeMap) writeRows(rows *table.Rows, resourceVersion string) {
+	w := m.lock()
+	defer w.unlock()
+	w.replace(rows, exactly(resourceVersion))
 }
 
 func (m *threadSafeMap) Add(key string, obj any) { m.Update(key, obj) }
@@ -274,11 +232,11 @@ func (m *threadSafeMap) GetIndexers() Indexers {
 }
 
 func (m *threadSafeMap) AddIndexers(newIndexers Indexers) error {
-	w := m.table.Lock()
-	defer w.Unlock()
+	w := m.lock()
+	defer w.unlock()
 	if taken := sets.KeySet(m.GetIndexers()).Intersection(sets.KeySet(newIndexers)); taken.Len() > 0 {
 		return fmt.Errorf("indexer conflict: %v", taken)
 	}
-	m.wrote(table.Version{}, w.AddIndexers(newIndexers.forTable()))
+	w.wrote(table.Version{}, w.writer.AddIndexers(newIndexers.forTable()))
 	return nil
 }

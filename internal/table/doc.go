@@ -1,11 +1,12 @@
-// Package table is keyed, indexed storage with cheap snapshots.
+// Package table is keyed, indexed storage whose readers and writer hardly wait
+// for each other.
 //
-// Objects sit in dense slots. Everything else refers to them by slot number:
+// Objects sit in dense slots. Indexes refer to them by slot number:
 //
-//	key ──hash──▶ slot ──▶ keys    [page][page][page]   copy-on-write
-//	               ▲   └─▶ objects [page][page][page]   copy-on-write
-//	               │
-//	value ─hash─▶ bucket {slot, slot, …}                one set per index
+//	key ──map──▶ slot ──▶ keys    [page][page][page]   copy-on-write
+//	              ▲   └─▶ objects [page][page][page]   copy-on-write
+//	              │
+//	value ─map─▶ bucket           [page][page]         copy-on-write, one set per index
 //
 // Invariants:
 //
@@ -14,7 +15,9 @@
 //   - An index remembers which buckets hold each slot. It never asks an index
 //     function about an object that is already stored, so editing one cannot
 //     corrupt it.
-//   - A page that a [Snapshot] can see is never written again.
-//   - A write runs index functions under the writer's lock alone. Readers
-//     wait only while a prepared change is applied.
+//   - A page that a reader or a [Snapshot] can see outside the lock is never
+//     written again.
+//   - Nothing whose cost grows with the table happens under the readers' lock.
+//     A long result is frozen under it and copied outside. Index functions run,
+//     a new list is indexed, and a map shrinks under the writer's lock alone.
 package table

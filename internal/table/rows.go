@@ -1,25 +1,44 @@
 package table
 
-import "iter"
+import (
+	"iter"
+	"slices"
+
+	"example.com/reinform/internal/shrink"
+)
+
+// Up to searchedKeys keys are searched in turn, since most stores in a large
+// process are nearly empty and a map takes 400 bytes.
+const searchedKeys = 8
 
 // Rows is a set of objects by key, with no indexes and no lock. The zero value
 // is empty. Objects keep the order of their first Put until one is deleted.
 type Rows struct {
-	slots   finder[string]
+	byKey   shrink.Map[string, row] // nil until there have been more than searchedKeys
 	keys    vector[string]
 	objects vector[any]
+}
+
+// A row repeats its slot's object, which saves a lookup a cache miss.
+type row struct {
+	object any
+	slot   uint32
 }
 
 // Len returns the number of objects.
 func (r *Rows) Len() int { return r.keys.n }
 
-// Reserve makes room for n more objects.
-func (r *Rows) Reserve(n int) { r.slots.reserve(r.Len() + n) }
+// Reserve tells empty rows how many objects are coming.
+func (r *Rows) Reserve(n int) {
+	if r.Len() == 0 && n > searchedKeys {
+		r.byKey.Entries = make(map[string]row, n)
+	}
+}
 
 // Get returns the object with this key.
 func (r *Rows) Get(key string) (obj any, exists bool) {
-	_, obj, exists = r.find(hashOf(key), key)
-	return obj, exists
+	found, exists := r.find(key)
+	return found.object, exists
 }
 
 // At returns the object at a position below Len.
@@ -27,14 +46,13 @@ func (r *Rows) At(i int) (key string, obj any) {
 	return r.keys.at(uint32(i)), r.objects.at(uint32(i))
 }
 
-func (r *Rows) find(hash uint32, key string) (uint32, any, bool) {
-	for slot, candidate := range r.slots.candidates(hash) {
-		// The object is read before the key is compared, so that the cache misses overlap.
-		if obj := r.objects.at(slot); candidate == key {
-			return slot, obj, true
-		}
+func (r *Rows) find(key string) (found row, exists bool) {
+	if r.byKey.Entries != nil || r.Len() == 0 {
+		found, exists = r.byKey.Entries[key]
+	} else if slot := slices.Index(r.keys.run(0), key); slot >= 0 {
+		found, exists = row{r.objects.at(uint32(slot)), uint32(slot)}, true
 	}
-	return 0, nil, false
+	return found, exists
 }
 
 // Put stores obj and returns the object that it replaces.
@@ -44,38 +62,43 @@ func (r *Rows) Put(key string, obj any) (old any, existed bool) {
 }
 
 func (r *Rows) put(key string, obj any) (slot uint32, old any, existed bool) {
-	hash := hashOf(key)
-	if slot, old, existed = r.find(hash, key); existed {
-		r.objects.set(slot, obj)
-		return slot, old, true
+	found, existed := r.find(key)
+	if slot = found.slot; !existed {
+		slot = r.keys.push(key)
 	}
-	slot = uint32(r.Len())
-	r.slots.insert(hash, slot, key)
-	r.keys.push(key)
-	r.objects.push(obj)
-	return slot, nil, false
+	r.objects.set(slot, obj)
+	if r.byKey.Entries != nil {
+		r.enter(slot)
+	} else if r.Len() > searchedKeys {
+		for each := range uint32(r.Len()) {
+			r.enter(each)
+		}
+	}
+	return slot, found.object, existed
 }
 
-// Delete removes key if it is present.
-func (r *Rows) Delete(key string) { r.delete(key) }
+// enter writes a slot into byKey. It takes the key from keys, so that the two share its bytes.
+func (r *Rows) enter(slot uint32) { r.byKey.Set(r.keys.at(slot), row{r.objects.at(slot), slot}) }
+
+// Delete removes key, and reports whether it was present.
+func (r *Rows) Delete(key string) (existed bool) {
+	_, _, existed = r.delete(key)
+	return existed
+}
 
 // delete returns the slot that key had, which the last object now has.
 func (r *Rows) delete(key string) (slot uint32, old any, existed bool) {
-	if r.Len() == 0 {
+	found, existed := r.find(key)
+	if !existed {
 		return 0, nil, false
 	}
-	last := uint32(r.Len() - 1)
-	hash, lastHash := hashOf(key), hashOf(r.keys.at(last)) // early, so that the cache misses overlap
-	if slot, old, existed = r.find(hash, key); !existed {
-		return 0, nil, false
+	delete(r.byKey.Entries, key)
+	r.keys.swapRemove(found.slot)
+	r.objects.swapRemove(found.slot)
+	if r.byKey.Entries != nil && int(found.slot) < r.Len() {
+		r.enter(found.slot)
 	}
-	r.slots.remove(hash, slot)
-	if last != slot {
-		r.slots.renumber(lastHash, last, slot)
-	}
-	r.keys.swapRemove(slot)
-	r.objects.swapRemove(slot)
-	return slot, old, true
+	return found.slot, found.object, true
 }
 
 // Snapshot returns the present contents, in constant time.
@@ -93,9 +116,6 @@ func (s Snapshot) Len() int { return s.objects.n }
 // Run returns the object at position i, which must be below Len, and some that
 // follow it. The result is shared and must not be changed.
 func (s Snapshot) Run(i int) []any { return s.objects.run(i) }
-
-// Objects returns the objects in a new slice.
-func (s Snapshot) Objects() []any { return s.objects.clone() }
 
 // All yields each key with its object.
 func (s Snapshot) All() iter.Seq2[string, any] {

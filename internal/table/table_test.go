@@ -70,14 +70,25 @@ func (o oracle) check(t *testing.T, table *Table) {
 			t.Fatalf("Get(%q) = %v, want %v", key, got, it)
 		}
 		sameSet(t, "unique index", table.KeysWith(1, key), []string{key})
-		for _, tag := range slices.Compact(slices.Sorted(slices.Values(it.tags))) {
+		tags := slices.Compact(slices.Sorted(slices.Values(it.tags)))
+		if got := table.contents.AppendValues(nil, 0, key); !slices.Equal(got, tags) {
+			t.Fatalf("the index remembers %q for %q, want %q", got, key, tags)
+		}
+		for _, tag := range tags {
 			byTag[tag] = append(byTag[tag], key)
 		}
 	}
 	sameSet(t, "tag values", table.Values(0), slices.Collect(maps.Keys(byTag)))
 	for tag, want := range byTag {
 		sameSet(t, "tag "+tag, o.keysOf(t, table.ObjectsWith(0, tag)), want)
+		scoped := table.contents.SnapshotWith(0, tag)
+		sameSet(t, "snapshot of "+tag, o.keysOf(t, scoped.objects.clone()), want)
+		sameSet(t, "keys in the snapshot of "+tag, scoped.keys.clone(), want)
+		if got := table.CountWith(0, tag, "none"); got != len(want) {
+			t.Fatalf("CountWith(%q) = %d, want %d", tag, got, len(want))
+		}
 	}
+	sameSet(t, "long union", o.keysOf(t, table.ObjectsWith(0, "0", "common", "1")), o.keysWith("0", "common", "1"))
 	sameSet(t, "union", o.keysOf(t, table.ObjectsWith(0, "0", "1", "0", "none")), o.keysWith("0", "1"))
 }
 
@@ -91,6 +102,9 @@ func TestTableMatchesAMap(t *testing.T) {
 				it := &item{key: strconv.Itoa(random.IntN(900))}
 				for range random.IntN(4) {
 					it.tags = append(it.tags, strconv.Itoa(random.IntN(1+random.IntN(1000))))
+				}
+				if random.IntN(2) == 0 {
+					it.tags = append(it.tags, "common")
 				}
 				return it
 			}
@@ -128,7 +142,7 @@ func TestTableMatchesAMap(t *testing.T) {
 				}
 			}
 			for snapshot, then := range snapshots {
-				sameSet(t, "snapshot", then.keysOf(t, snapshot.Objects()), slices.Collect(maps.Keys(then)))
+				sameSet(t, "snapshot", then.keysOf(t, snapshot.objects.clone()), slices.Collect(maps.Keys(then)))
 				for key, obj := range snapshot.All() {
 					if obj.(*item).key != key {
 						t.Fatalf("snapshot pairs %q with %v", key, obj)

@@ -1,30 +1,68 @@
 package table
 
-import (
-	"slices"
-	"sync/atomic"
+import "sync/atomic"
+
+const (
+	// pageLen two-word items and the allocator's header fill a 2 KiB size class.
+	pageLen = 127
+	// A directory of dirLen pages fills the same class.
+	dirLen = 63
 )
 
-// pageLen two-word items and the allocator's header fill a 2 KiB size class.
-const pageLen = 127
-
+// A page is a short run of items, or of other pages.
 type page[T any] struct {
-	items *[pageLen]T
-	epoch uint64 // the vector may write to items only while this is its own epoch
+	items  []T
+	shared bool // a frozen view can see items
 }
 
-// A view is a sequence held in pages.
+// own makes items safe to write.
+func (p *page[T]) own() {
+	if p.shared {
+		*p = page[T]{items: append(make([]T, 0, cap(p.items)), p.items...)}
+	}
+}
+
+// ownDirectory is own for a page of pages, which the copy shares with the original.
+func ownDirectory[T any](p *page[page[T]]) *page[page[T]] {
+	if p.shared {
+		p.own()
+		for i := range p.items {
+			p.items[i].shared = true
+		}
+	}
+	return p
+}
+
+// extend returns item i, which may be the next one. A page starts small and grows to limit.
+func (p *page[T]) extend(i, limit int) *T {
+	if i == cap(p.items) {
+		p.items = append(make([]T, 0, min(max(1, 4*i), limit)), p.items...)
+	}
+	p.items = p.items[:max(i+1, len(p.items))]
+	return &p.items[i]
+}
+
+// dropLast removes the last item, and reports whether that leaves none.
+func (p *page[T]) dropLast() (empty bool) {
+	last := len(p.items) - 1
+	clear(p.items[last:])
+	p.items = p.items[:last]
+	return last == 0
+}
+
+// A view is a sequence held in directories of pages.
 type view[T any] struct {
-	pages []page[T]
-	n     int
+	dirs []page[page[T]]
+	n    int
 }
 
-func (v *view[T]) at(i uint32) T { return v.pages[i/pageLen].items[i%pageLen] }
+func (v *view[T]) at(i uint32) T {
+	return v.dirs[i/(dirLen*pageLen)].items[i/pageLen%dirLen].items[i%pageLen]
+}
 
 // run returns the items from i to the end of their page.
 func (v *view[T]) run(i int) []T {
-	first := i - i%pageLen
-	return v.pages[i/pageLen].items[i-first : min(pageLen, v.n-first)]
+	return v.dirs[i/(dirLen*pageLen)].items[i/pageLen%dirLen].items[i%pageLen:]
 }
 
 func (v *view[T]) clone() []T {
@@ -36,10 +74,11 @@ func (v *view[T]) clone() []T {
 }
 
 // A vector is a view that can be changed without disturbing frozen copies of it.
+// The first change of an item after a freeze copies the list of directories, one
+// directory and one page: 8 KB in a vector of a million items.
 type vector[T any] struct {
 	view[T]
-	epoch  uint64
-	frozen atomic.Bool // a copy shares every page, and the list of pages
+	frozen atomic.Bool // a copy shares dirs
 }
 
 // freeze returns a view that will never change. Readers may call it concurrently.
@@ -50,52 +89,51 @@ func (v *vector[T]) freeze() view[T] {
 	return v.view
 }
 
-func (v *vector[T]) thaw() {
+// path returns the directory and the page of item i, which may be the next one, ready to be written.
+func (v *vector[T]) path(i int) (dir *page[page[T]], leaf *page[T]) {
 	if v.frozen.Load() {
 		v.frozen.Store(false)
-		v.pages = slices.Clone(v.pages)
-		v.epoch++
+		v.dirs = ownDirectory(&page[page[page[T]]]{v.dirs, true}).items
 	}
+	if i == len(v.dirs)*dirLen*pageLen {
+		v.dirs = append(v.dirs, page[page[T]]{})
+	}
+	dir = ownDirectory(&v.dirs[i/(dirLen*pageLen)])
+	leaf = dir.extend(i/pageLen%dirLen, dirLen)
+	leaf.own()
+	return dir, leaf
 }
 
+// set stores item i, which may be the next one.
 func (v *vector[T]) set(i uint32, item T) {
-	v.thaw()
-	p := &v.pages[i/pageLen]
-	if p.epoch != v.epoch {
-		own := new([pageLen]T)
-		*own = *p.items
-		*p = page[T]{own, v.epoch}
-	}
-	p.items[i%pageLen] = item
+	_, leaf := v.path(int(i))
+	*leaf.extend(int(i%pageLen), pageLen) = item
+	v.n = max(v.n, int(i)+1)
 }
 
-func (v *vector[T]) push(item T) {
-	if v.n == len(v.pages)*pageLen {
-		v.thaw()
-		v.pages = append(v.pages, page[T]{new([pageLen]T), v.epoch})
+// push adds an item and returns its position.
+func (v *vector[T]) push(item T) uint32 {
+	i := uint32(v.n)
+	v.set(i, item)
+	return i
+}
+
+func (v *vector[T]) last() T { return v.at(uint32(v.n - 1)) }
+
+// pop removes and returns the last item.
+func (v *vector[T]) pop() T {
+	item := v.last()
+	v.n--
+	if dir, leaf := v.path(v.n); leaf.dropLast() && dir.dropLast() {
+		clear(v.dirs[len(v.dirs)-1:])
+		v.dirs = v.dirs[:len(v.dirs)-1]
 	}
-	v.set(uint32(v.n), item)
-	v.n++
+	return item
 }
 
 // swapRemove overwrites item i with the last one, and drops the last place.
 func (v *vector[T]) swapRemove(i uint32) {
-	var zero T
-	v.n--
-	v.set(i, v.at(uint32(v.n)))
-	v.set(uint32(v.n), zero)
-	// One empty page is kept, so that an add and a delete in turn allocate nothing.
-	if v.n <= (len(v.pages)-2)*pageLen {
-		v.pages = dropLast(v.pages)
+	if moved := v.pop(); int(i) < v.n {
+		v.set(i, moved)
 	}
-}
-
-// dropLast removes the last item of s, and gives memory back once s is mostly empty.
-func dropLast[T any](s []T) []T {
-	last := len(s) - 1
-	clear(s[last:])
-	if cap(s) > 16 && last < cap(s)/4 {
-		return append(make([]T, 0, 2*last), s[:last]...)
-	}
-	return s[:last]
 }

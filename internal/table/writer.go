@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"example.com/reinform/internal/shrink"
 )
 
 // A Writer has the sole right to change a table, from Lock until Unlock.
@@ -22,7 +24,10 @@ func (t *Table) Lock() Writer {
 // Unlock ends the use of w.
 func (w Writer) Unlock() { w.t.writing.Unlock() }
 
-// A Version optionally sets the table's version along with a change.
+// Contents returns what the table holds, for use until the next write or Unlock.
+func (w Writer) Contents() Contents { return w.t.contents }
+
+// A Version optionally sets the table's resourceVersion along with a change.
 type Version struct {
 	Value string
 	Set   bool
@@ -35,7 +40,7 @@ type Change struct {
 	Delete bool
 }
 
-// values is what one indexer said about one object.
+// values is what one indexer said about one object, sorted and distinct.
 type values struct {
 	single   [1]string
 	isSingle bool
@@ -61,6 +66,8 @@ func (v *values) compute(x *Indexer, key string, obj any) error {
 	} else {
 		// The function may use its slice again before this one is applied.
 		v.list = slices.Clone(list)
+		slices.Sort(v.list)
+		v.list = slices.Compact(v.list)
 	}
 	return nil
 }
@@ -86,22 +93,39 @@ func (t *Table) prepare(c Change, out []values) (err error) {
 }
 
 // apply needs mu.
-func (t *Table) apply(c Change, prepared []values) (old any, existed bool) {
-	if t.rows == nil {
-		t.rows = new(Rows)
+func (c *Contents) apply(change Change, prepared []values) (old any, existed bool) {
+	if c.rows == nil {
+		c.rows = new(Rows)
 	}
 	var slot uint32
-	if !c.Delete {
-		slot, old, existed = t.rows.put(c.Key, c.Object)
-		for i, x := range t.indexes {
+	if !change.Delete {
+		slot, old, existed = c.rows.put(change.Key, change.Object)
+		for i, x := range c.indexes {
 			x.assign(slot, prepared[i].all())
 		}
-	} else if slot, old, existed = t.rows.delete(c.Key); existed {
-		for _, x := range t.indexes {
+	} else if slot, old, existed = c.rows.delete(change.Key); existed {
+		for _, x := range c.indexes {
 			x.swapRemove(slot)
 		}
 	}
 	return old, existed
+}
+
+// shrinkMaps follows a write, outside mu.
+func (t *Table) shrinkMaps() {
+	shrinkMap(t, &t.contents.Rows().byKey)
+	for _, x := range t.contents.indexes {
+		shrinkMap(t, &x.buckets)
+		shrinkMap(t, &x.several)
+	}
+}
+
+func shrinkMap[K comparable, V any](t *Table, m *shrink.Map[K, V]) {
+	if smaller, due := m.Smaller(); due {
+		t.mu.Lock()
+		*m = smaller
+		t.mu.Unlock()
+	}
 }
 
 // setVersion needs mu.
@@ -116,9 +140,10 @@ func (w Writer) Apply(c Change, v Version) (old any, existed bool, err error) {
 	t := w.t
 	err = t.prepare(c, t.scratch)
 	t.mu.Lock()
-	old, existed = t.apply(c, t.scratch)
+	old, existed = t.contents.apply(c, t.scratch)
 	t.setVersion(v)
 	t.mu.Unlock()
+	t.shrinkMaps()
 	return old, existed, err
 }
 
@@ -130,23 +155,30 @@ func (w Writer) ApplyAll(changes []Change, v Version) (err error) {
 		err = cmp.Or(err, t.prepare(c, prepared[i*width:]))
 	}
 	t.mu.Lock()
-	defer t.mu.Unlock()
 	for i, c := range changes {
-		t.apply(c, prepared[i*width:])
+		t.contents.apply(c, prepared[i*width:])
 	}
 	t.setVersion(v)
+	t.mu.Unlock()
+	t.shrinkMaps()
 	return err
 }
 
-// Replace makes rows the table's contents, and returns the former contents,
-// which nobody may change. The caller gives up rows.
-func (w Writer) Replace(rows *Rows, v Version) (old *Rows, err error) {
+// Exchange puts obj in the place of the object with this key, which must exist.
+// The indexes and the resourceVersion stay as they are.
+func (w Writer) Exchange(key string, obj any) {
+	w.t.mu.Lock()
+	defer w.t.mu.Unlock()
+	w.t.contents.rows.put(key, obj)
+}
+
+// Replace makes rows the table's contents, and returns the former contents. The caller gives up rows.
+func (w Writer) Replace(rows *Rows, v Version) (old Contents, err error) {
 	t := w.t
 	indexes, err := build(t.indexers, rows)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	old = t.contents()
-	t.rows, t.indexes = rows, indexes
+	old, t.contents = t.contents, Contents{rows, indexes}
 	t.setVersion(v)
 	return old, err
 }
@@ -155,11 +187,11 @@ func (w Writer) Replace(rows *Rows, v Version) (old *Rows, err error) {
 // names must be new.
 func (w Writer) AddIndexers(more []Indexer) error {
 	t := w.t
-	indexes, err := build(more, t.contents())
+	indexes, err := build(more, t.contents.Rows())
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.indexers = slices.Concat(t.indexers, more)
-	t.indexes = append(t.indexes, indexes...)
+	t.contents.indexes = slices.Concat(t.contents.indexes, indexes)
 	t.scratch = make([]values, len(t.indexers))
 	return err
 }
@@ -167,7 +199,7 @@ func (w Writer) AddIndexers(more []Indexer) error {
 func build(indexers []Indexer, rows *Rows) (indexes []*index, err error) {
 	indexes = make([]*index, len(indexers))
 	for i := range indexes {
-		indexes[i] = &index{only: make([]seat, 0, rows.Len())}
+		indexes[i] = new(index)
 	}
 	var v values
 	for slot := range rows.Len() {
