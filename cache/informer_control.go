@@ -38,9 +38,9 @@ func SetPagePolicy(informer SharedInformer, policy PagePolicy) error {
 }
 
 // ForceRelist makes an informer list again with a consistent read, and does not
-// wait for it. A watch or a backoff ends at once; a list under way is finished
-// first. Calls merge until the new list begins, and before Run they make the
-// first list consistent. It fails once the informer has stopped.
+// wait for it. A watch ends at once; a list or a backoff that is under way is
+// finished first. Calls merge until the new list begins, and before Run they make
+// the first list consistent. It fails once the informer has stopped.
 func ForceRelist(informer SharedInformer) error {
 	s, err := find(informer)
 	if err != nil {

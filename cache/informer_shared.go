@@ -14,7 +14,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/klog/v2"
 
-	"example.com/reinform/internal/compat"
 	"example.com/reinform/internal/fanout"
 	"example.com/reinform/reflector"
 )
@@ -100,14 +99,15 @@ func (s *sharedIndexInformer) start(ctx context.Context) *Reflector {
 	s.started = true
 	s.hub.Start(ctx)
 	r := reflector.New(s.options.source(s.source), s.example, s.newSink(ctx), reflector.Options{
-		Name:            callSite(),
-		TypeDescription: s.options.ObjectDescription,
-		Logger:          new(klog.FromContext(ctx)),
-		ResyncPeriod:    s.checkPeriod,
-		PagePolicy:      s.options.PagePolicy,
-		OnError:         s.onError,
-		Monitor:         s.monitor,
-		VersionFirst:    true,
+		Name:                 callSite(),
+		TypeDescription:      s.options.ObjectDescription,
+		Logger:               new(klog.FromContext(ctx)),
+		ResyncPeriod:         s.checkPeriod,
+		PagePolicy:           s.options.PagePolicy,
+		OnError:              s.onError,
+		ReportTo:             s.monitor,
+		ReplaceSilentWatches: true,
+		VersionFirst:         true,
 	})
 	r.ShouldResync = s.chooseResyncing
 	s.reflector.Store(r)
@@ -173,26 +173,3 @@ type informerSync struct{ informer *sharedIndexInformer }
 
 func (c informerSync) Name() string          { return fmt.Sprintf("SharedIndexInformer %T", c.informer.example) }
 func (c informerSync) Done() <-chan struct{} { return c.informer.synced }
-
-// An informerView is the Controller of a shared informer. Wrappers pass it
-// through, which makes it the way to find the informer behind them.
-type informerView struct{ informer *sharedIndexInformer }
-
-func (informerView) Run(<-chan struct{})             {}
-func (informerView) RunWithContext(context.Context)  {}
-func (v informerView) HasSynced() bool               { return v.informer.HasSynced() }
-func (v informerView) HasSyncedChecker() DoneChecker { return v.informer.HasSyncedChecker() }
-
-func (v informerView) LastSyncResourceVersion() string {
-	if !compat.ControllerShowsResourceVersion() {
-		return ""
-	}
-	return v.informer.LastSyncResourceVersion()
-}
-
-func lastVersionOf(r *Reflector) string {
-	if r == nil {
-		return ""
-	}
-	return r.LastSyncResourceVersion()
-}

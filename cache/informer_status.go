@@ -42,7 +42,12 @@ type InformerStatus struct {
 	// that could not be stored stays until it is stored, deleted or relisted.
 	LastError error
 	// LastContact is when the server last gave a page, a watch or an event.
+	// It stays fresh while an object that cannot be decoded, or a restored etcd,
+	// freezes the store, so alert on CurrentAt.
 	LastContact time.Time
+	// CurrentAt is when the store last took a complete list, an event or a
+	// bookmark. API servers send a bookmark about once a minute.
+	CurrentAt time.Time
 	// Objects is the number in the store.
 	Objects int
 	List    ListProgress
@@ -62,7 +67,7 @@ func StatusOf(informer SharedInformer) (InformerStatus, error) {
 	status := InformerStatus{Name: s.name(), Synced: s.HasSynced(), Objects: s.store.len()}
 	reflecting := s.monitor.Status()
 	status.Phase, status.LastError, status.LastContact = reflecting.Phase, reflecting.LastError, reflecting.LastContact
-	status.List, status.Relists = reflecting.List, reflecting.Relists
+	status.CurrentAt, status.List, status.Relists = reflecting.CurrentAt, reflecting.List, reflecting.Relists
 	status.Handlers = s.handlerStatuses()
 	return status, nil
 }

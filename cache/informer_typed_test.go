@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"example.com/reinform/cache"
@@ -55,5 +56,12 @@ func TestTypedHandlerGetsTypedEvents(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q\nwant %q", got, want)
+	}
+}
+
+func TestAdditionsReachATypedInformer(t *testing.T) {
+	informer := cache.NewTypedSharedIndexInformer[*corev1.Pod](cache.NewSharedIndexInformer(&cache.ListWatch{}, &corev1.Pod{}, 0, nil))
+	if status, err := cache.StatusOf(informer); err != nil || status.Name != "*v1.Pod" {
+		t.Errorf("got %+v, %v", status, err)
 	}
 }

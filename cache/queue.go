@@ -49,6 +49,10 @@ type QueueWithBatch interface {
 	PopBatch(processBatch ProcessBatchFunc, processSingle PopProcessFunc) error
 }
 
+// keptRoom is the number of entries for which a queue's map never gives memory back. One
+// that fills and drains in turn would otherwise spend more on growing than on its work.
+const keptRoom = 1024
+
 // waitingRoom is the lock of a container, and where its consumers wait until it
 // is filled or closed.
 type waitingRoom struct {

@@ -59,20 +59,6 @@ type ProcessFunc func(obj any, isInInitialList bool) error
 // A ProcessBatchFunc handles several deltas, oldest first.
 type ProcessBatchFunc func(deltas []Delta, isInInitialList bool) error
 
-// A Controller runs a reflector into a queue, and empties the queue.
-type Controller interface {
-	// RunWithContext works until ctx ends, and closes the queue.
-	RunWithContext(ctx context.Context)
-	// Run is RunWithContext until stopCh is closed.
-	Run(stopCh <-chan struct{})
-	// HasSynced reports whether the first list has been processed.
-	HasSynced() bool
-	// HasSyncedChecker is HasSynced in a form that can be waited for.
-	HasSyncedChecker() DoneChecker
-	// LastSyncResourceVersion returns the last version that the reflector saw.
-	LastSyncResourceVersion() string
-}
-
 // New returns a controller for a copy of c.
 func New(c *Config) Controller { return &controller{config: *c, sink: sinkFor(c.Queue)} }
 
@@ -105,14 +91,14 @@ func (c *controller) newReflector(ctx context.Context) *Reflector {
 		onError = c.config.WatchErrorHandler.withContext()
 	}
 	r := reflector.New(c.config.ListerWatcher, c.config.ObjectType, c.sink, reflector.Options{
-		Name:            callSite(),
-		TypeDescription: c.config.ObjectDescription,
-		Logger:          new(klog.FromContext(ctx)),
-		ResyncPeriod:    c.config.FullResyncPeriod,
-		MinWatchTimeout: c.config.MinWatchTimeout,
-		PagePolicy:      c.config.PagePolicy,
-		OnError:         onError,
-		Monitor:         reflector.NewMonitor(),
+		Name:                 callSite(),
+		TypeDescription:      c.config.ObjectDescription,
+		Logger:               new(klog.FromContext(ctx)),
+		ResyncPeriod:         c.config.FullResyncPeriod,
+		MinWatchTimeout:      c.config.MinWatchTimeout,
+		PagePolicy:           c.config.PagePolicy,
+		OnError:              onError,
+		ReplaceSilentWatches: true,
 	})
 	r.ShouldResync, r.WatchListPageSize = c.config.ShouldResync, c.config.WatchListPageSize
 	return r

@@ -6,10 +6,6 @@ import (
 	"example.com/reinform/internal/shrink"
 )
 
-// keptRoom is the number of entries for which a queue never gives memory back. One
-// that fills and drains in turn would otherwise spend more on growing than on its work.
-const keptRoom = 1024
-
 // shrinkingRing is a first-in first-out sequence whose memory follows its
 // length. The zero value is empty.
 type shrinkingRing[T any] struct {
@@ -39,7 +35,7 @@ func (r *shrinkingRing[T]) pop() (v T) {
 	v, *slot = *slot, v
 	r.head = (r.head + 1) & (len(r.slots) - 1)
 	r.count--
-	if len(r.slots) > keptRoom && shrink.Due(r.count, len(r.slots)) {
+	if shrink.Due(r.count, len(r.slots)) {
 		r.resize(len(r.slots) / 2)
 	}
 	return v

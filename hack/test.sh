@@ -16,7 +16,7 @@ stage_unit() {
 	go build ./... && t -race ./... && t -tags reinform_upstream_interfaces ./cache/...
 }
 
-stage_behaviour() { in_test -race ./behaviour ./internal/... ./bench/...; }
+stage_behaviour() { in_test -race ./internal/... ./bench/...; }
 
 stage_differential() { in_test -race ./differential/... && in_test ./faults; }
 

@@ -133,19 +133,17 @@ func TestDiffersHandlersShareThreads(t *testing.T) {
 	})
 }
 
-// Most of the time that a short-lived controller or a test takes to start is this wait.
-func TestDiffersWaitForCacheSyncIsSooner(t *testing.T) {
-	onBoth(t, outcomes{upstream: "100ms", ours: "under 20ms"}, func(s *scene) string {
-		var synced atomic.Bool
-		time.AfterFunc(5*time.Millisecond, func() { synced.Store(true) })
+// Tests on fake clients count on this pause, in which the fake's watch opens.
+func TestWaitForCacheSyncKeepsUpstreamsTiming(t *testing.T) {
+	const want = "[0s 100ms 200ms] true"
+	onBoth(t, outcomes{upstream: want, ours: want}, func(s *scene) string {
+		var asked []time.Duration
 		start := time.Now()
-		if !s.WaitForCacheSync(s.ctx.Done(), synced.Load) || !synced.Load() {
-			return "wrong result"
-		}
-		if took := time.Since(start); took >= 20*time.Millisecond {
-			return took.String()
-		}
-		return "under 20ms"
+		synced := s.WaitForCacheSync(s.ctx.Done(), func() bool {
+			asked = append(asked, time.Since(start))
+			return time.Since(start) > 105*time.Millisecond
+		})
+		return fmt.Sprint(asked, synced)
 	})
 }
 

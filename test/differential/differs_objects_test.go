@@ -46,15 +46,69 @@ func TestDiffersTransformRunsPageByPage(t *testing.T) {
 	})
 }
 
-// Keeping the cached copy lets the new one be collected at once, so a relist does not double the heap.
-func TestDiffersRelistKeepsUnchangedObject(t *testing.T) {
-	onBoth(t, outcomes{upstream: "same pointer=false, 3 updates", ours: "same pointer=true, 3 updates"}, func(s *scene) string {
-		calls := map[string]int{}
-		store := s.informer(onEvent(func(kind string, _ any) { calls[kind]++ })).Indexer()
+// The old copy can be collected at once, so a relist does not double the heap.
+func TestDiffersRelistExchangesUnchangedObject(t *testing.T) {
+	onBoth(t, outcomes{upstream: "3 updates, 0 of an object to itself", ours: "3 updates, 3 of an object to itself"}, func(s *scene) string {
+		h := new(updateCounter)
+		store := s.informer(h).Indexer()
 		before, _, _ := store.GetByKey("a")
 		s.relist()
-		after, _, _ := store.GetByKey("a")
-		return fmt.Sprintf("same pointer=%t, %d updates", before == after, calls["update"])
+		if after, _, _ := store.GetByKey("a"); before == after {
+			return "the old copy was kept"
+		}
+		return fmt.Sprintf("%d updates, %d of an object to itself", h.all.Load(), h.toItself.Load())
+	})
+}
+
+type updateCounter struct{ all, toItself atomic.Int32 }
+
+func (*updateCounter) OnAdd(any, bool) {}
+func (*updateCounter) OnDelete(any)    {}
+
+func (c *updateCounter) OnUpdate(old, obj any) {
+	if c.all.Add(1); old == obj {
+		c.toItself.Add(1)
+	}
+}
+
+// Upstream queues what it cannot store yet. The store stands still in both.
+func TestDiffersBlockedIndexFuncStopsTheWatch(t *testing.T) {
+	onBoth(t, outcomes{upstream: "read to the end=true", ours: "read to the end=false"}, func(s *scene) string {
+		hold := make(chan struct{})
+		defer close(hold)
+		s.options.Indexers = subject.Indexers{"slow": func(obj any) ([]string, error) {
+			if obj.(*corev1.ConfigMap).Name == "stuck" {
+				<-hold
+			}
+			return nil, nil
+		}}
+		informer := s.informer()
+		s.server.Put("", "stuck", nil)
+		pass(time.Second)
+		for _, name := range []string{"a", "b", "c"} {
+			s.server.Put("", name, nil)
+		}
+		pass(time.Second)
+		return fmt.Sprint("read to the end=", informer.LastSyncResourceVersion() == s.server.ResourceVersion())
+	})
+}
+
+// Both panic. If the process survives that, the store has the objects, so handlers must hear of them.
+func TestDiffersHandlersHearOfAWriteWhoseIndexFailed(t *testing.T) {
+	onBoth(t, outcomes{upstream: "stored=true, 0 adds", ours: "stored=true, 1 adds"}, func(s *scene) string {
+		s.options.Indexers = subject.Indexers{"picky": func(obj any) ([]string, error) {
+			if obj.(*corev1.ConfigMap).Name == "bad" {
+				return nil, errors.New("cannot index")
+			}
+			return nil, nil
+		}}
+		var adds atomic.Int32
+		informer := s.informer(onEvent(func(string, any) { adds.Add(1) }))
+		adds.Store(0)
+		s.server.Put("", "bad", nil)
+		pass(time.Minute)
+		_, stored, _ := informer.Indexer().GetByKey("bad")
+		return fmt.Sprintf("stored=%t, %d adds", stored, adds.Load())
 	})
 }
 

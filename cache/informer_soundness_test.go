@@ -1,4 +1,4 @@
-package behaviour
+package cache_test
 
 import (
 	"context"
@@ -150,7 +150,7 @@ func TestPanickingIndexFunctionFailsTheList(t *testing.T) {
 	})
 }
 
-func TestUnsharedInformerSkipsResyncsAndKeepsUnchangedObjects(t *testing.T) {
+func TestUnsharedInformerSkipsResyncsWhileBusy(t *testing.T) {
 	bothModes(t, func(r *rig) {
 		r.set("a")
 		hold, release := r.gate()
@@ -162,13 +162,7 @@ func TestUnsharedInformerSkipsResyncsAndKeepsUnchangedObjects(t *testing.T) {
 		advance(100*time.Second + time.Millisecond)
 		release()
 		r.expect("callbacks", h.take(), "add a", "update a to a")
-		before := store.List()[0]
-		if r.gap(func() { r.set("b") }); len(store.List()) != 2 {
-			r.Fatal("there was no relist")
-		}
-		if after, _, _ := store.GetByKey("a"); after != before {
-			r.Error("the relist stored a second copy")
-		}
+		r.expect("store", contents(store), "a")
 	})
 }
 

@@ -1,4 +1,4 @@
-package behaviour
+package cache_test
 
 import (
 	"context"
@@ -225,5 +225,5 @@ func liveHeap() int64 {
 type wrapped struct{ cache.SharedIndexInformer }
 
 func wrapTwice(informer cache.SharedIndexInformer) cache.SharedIndexInformer {
-	return wrapped{cache.NewTypedSharedIndexInformer[*corev1.ConfigMap](informer)}
+	return wrapped{wrapped{informer}}
 }

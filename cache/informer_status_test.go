@@ -1,4 +1,4 @@
-package behaviour
+package cache_test
 
 import (
 	"context"
@@ -136,7 +136,7 @@ func TestStatusDescribesHandlers(t *testing.T) {
 			got = append(got, h.RegisteredAt)
 		}
 		r.expect("registered at", got, places...)
-		const name = "example.com/reinform/test/behaviour.recorder"
+		const name = "example.com/reinform/cache_test.recorder"
 		if want := (cache.HandlerStatus{Name: name, Backlog: 4, InCallback: 7 * time.Second, RegisteredAt: places[0]}); handlers[0] != want {
 			r.Errorf("blocked: %+v", handlers[0])
 		}

@@ -1,4 +1,4 @@
-package behaviour
+package cache_test
 
 import (
 	"testing"

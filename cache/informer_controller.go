@@ -1,0 +1,45 @@
+package cache
+
+import (
+	"context"
+
+	"example.com/reinform/internal/compat"
+)
+
+// A Controller runs a reflector and processes what it brings. [New] and
+// [NewInformerWithOptions] return one, and a shared informer has a view of itself as one.
+type Controller interface {
+	// RunWithContext works until ctx ends, and closes the queue if there is one.
+	RunWithContext(ctx context.Context)
+	// Run is RunWithContext until stopCh is closed.
+	Run(stopCh <-chan struct{})
+	// HasSynced reports whether the first list has been processed.
+	HasSynced() bool
+	// HasSyncedChecker is HasSynced in a form that can be waited for.
+	HasSyncedChecker() DoneChecker
+	// LastSyncResourceVersion returns the last version that the reflector saw.
+	LastSyncResourceVersion() string
+}
+
+// An informerView is the Controller of a shared informer. Wrappers pass it
+// through, which makes it the way to find the informer behind them.
+type informerView struct{ informer *sharedIndexInformer }
+
+func (informerView) Run(<-chan struct{})             {}
+func (informerView) RunWithContext(context.Context)  {}
+func (v informerView) HasSynced() bool               { return v.informer.HasSynced() }
+func (v informerView) HasSyncedChecker() DoneChecker { return v.informer.HasSyncedChecker() }
+
+func (v informerView) LastSyncResourceVersion() string {
+	if !compat.ControllerShowsResourceVersion() {
+		return ""
+	}
+	return v.informer.LastSyncResourceVersion()
+}
+
+func lastVersionOf(r *Reflector) string {
+	if r == nil {
+		return ""
+	}
+	return r.LastSyncResourceVersion()
+}
