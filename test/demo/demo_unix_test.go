@@ -24,7 +24,7 @@ func TestCtrlC(t *testing.T) {
 	if output, err := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, ".").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	for name, step := range map[string]string{"while building": "[2/7]", "while running": "[6/7]"} {
+	for name, step := range map[string]string{"while building": "[2/10]", "while running": "[7/10]"} {
 		t.Run(name, func(t *testing.T) { interruptAt(t, binary, step) })
 	}
 }

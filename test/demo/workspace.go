@@ -5,7 +5,6 @@ import (
 	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,15 +15,17 @@ import (
 	"github.com/gofrs/flock"
 )
 
-//go:embed controller
-var controllerSources embed.FS
+//go:embed controller operator report
+var programSources embed.FS
 
 const (
-	library          = "example.com/reinform"
-	controllerModule = library + "/test/demo/controller"
+	library       = "example.com/reinform"
+	programModule = library + "/test/demo"
 
-	upstreamBinary = "upstream"
-	swappedBinary  = "swapped"
+	// The folders of the binaries.
+	upstreamBuild = "upstream"
+	swappedBuild  = "swapped"
+	toolBuild     = "tool"
 )
 
 // workspace is the folder that holds all of the demo's files. Its path is the
@@ -72,22 +73,20 @@ func (w *workspace) close() error {
 
 func (w *workspace) path(name string) string { return filepath.Join(w.dir, name) }
 
-func (w *workspace) binary(name string) string {
+func (w *workspace) kubeconfig() string { return w.path("kubeconfig") }
+
+func (w *workspace) binary(build, program string) string {
 	if runtime.GOOS == "windows" {
-		name += ".exe"
+		program += ".exe"
 	}
-	return w.path(name)
+	return filepath.Join(w.dir, build, program)
 }
 
-// buildUpstream makes the controller a module of its own, which knows nothing of
+// buildUpstream gives the programs a module of their own, which knows nothing of
 // reinform. It takes the test module's versions, whose packages are built already.
 func (w *workspace) buildUpstream(ctx context.Context) error {
 	module := w.path("module")
-	sources, err := fs.Sub(controllerSources, "controller")
-	if err != nil {
-		return err
-	}
-	if err := os.CopyFS(module, sources); err != nil {
+	if err := os.CopyFS(module, programSources); err != nil {
 		return err
 	}
 	for _, name := range []string{"go.mod", "go.sum"} {
@@ -99,25 +98,25 @@ func (w *workspace) buildUpstream(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := w.run(ctx, module, "go", "mod", "edit", "-module", controllerModule, "-droprequire", library, "-dropreplace", library); err != nil {
+	if err := w.run(ctx, module, "go", "mod", "edit", "-module", programModule, "-droprequire", library, "-dropreplace", library); err != nil {
 		return err
 	}
-	return w.build(ctx, module, upstreamBinary, ".")
+	return w.build(ctx, module, upstreamBuild, "./...")
 }
 
 func (w *workspace) swap(ctx context.Context) error {
-	if err := w.build(ctx, w.checkout, "reinform", "./hack/reinform"); err != nil {
+	if err := w.build(ctx, w.checkout, toolBuild, "./hack/reinform"); err != nil {
 		return err
 	}
-	return w.run(ctx, w.path("module"), w.binary("reinform"), "swap")
+	return w.run(ctx, w.path("module"), w.binary(toolBuild, "reinform"), "swap")
 }
 
 func (w *workspace) buildSwapped(ctx context.Context) error {
-	return w.build(ctx, w.path("module"), swappedBinary, "-tags=swapped", ".")
+	return w.build(ctx, w.path("module"), swappedBuild, "-tags=swapped", "./...")
 }
 
-func (w *workspace) build(ctx context.Context, dir, binary string, args ...string) error {
-	return w.run(ctx, dir, "go", append([]string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", w.binary(binary)}, args...)...)
+func (w *workspace) build(ctx context.Context, dir, build string, args ...string) error {
+	return w.run(ctx, dir, "go", append([]string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", w.path(build) + string(filepath.Separator)}, args...)...)
 }
 
 // run keeps the program's temporary files in the workspace, since the go command

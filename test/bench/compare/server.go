@@ -6,11 +6,12 @@ import (
 	"errors"
 
 	"example.com/reinform/test/bench/internal/load"
+	"example.com/reinform/test/internal/corpus"
 	"example.com/reinform/test/internal/embedded"
 	"example.com/reinform/test/internal/workflows"
 )
 
-const serverWorkflows = 300
+const serverWorkflows, serverTemplates = 400, 20
 
 // startServer starts the real API server, once for all runs, and returns the
 // environment entry through which the benchmarks find it.
@@ -28,10 +29,10 @@ func startServer(ctx context.Context) (variable string, stop func() error, err e
 	if err != nil {
 		return "", nil, err
 	}
-	if err := workflows.Create(ctx, server.Client(), load.TypedWorkflows.Generate(serverWorkflows)); err != nil {
+	config := server.Config()
+	if err := workflows.Create(ctx, config, corpus.NewWorkflows(1, serverWorkflows, serverTemplates)); err != nil {
 		return "", nil, err
 	}
-	config := server.Config()
 	description, err := json.Marshal(load.Server{
 		Host: config.Host, Token: config.BearerToken, CA: config.CAData, Workflows: serverWorkflows, EmptyVersion: empty,
 	})

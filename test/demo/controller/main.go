@@ -1,4 +1,4 @@
-// Command controller is the program that the demo builds twice. It runs one
+// Command controller is the program of the demo's second scene. It runs one
 // short-lived controller for each tenant, all on one shared informer.
 //
 // The builds differ in one file: lifetime_upstream.go, or lifetime_swapped.go

@@ -15,7 +15,7 @@ import (
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/cache"
 
-	"example.com/reinform/test/demo/controller/report"
+	"example.com/reinform/test/demo/report"
 )
 
 // meter measures a run, in the same way for both builds.
@@ -118,15 +118,10 @@ func (m *meter) settle(ctx context.Context) error {
 	})
 }
 
-func (m *meter) report(store cache.Store, goroutinesLeft int) report.Report {
-	cached := map[string]string{}
-	for _, obj := range store.List() {
-		widget := obj.(metav1.Object)
-		cached[cache.MetaObjectToName(widget).String()] = widget.GetResourceVersion()
-	}
+func (m *meter) report(store cache.Store, goroutinesLeft int) report.Controller {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return report.Report{
+	return report.Controller{
 		Controllers:    m.controllers.Load(),
 		GoroutinesLeft: goroutinesLeft,
 		StoppedCalls:   m.stoppedCalls.Load(),
@@ -134,6 +129,6 @@ func (m *meter) report(store cache.Store, goroutinesLeft int) report.Report {
 		LargestReply:   m.largestReply,
 		Streamed:       m.streamed,
 		PeakHeap:       m.peakHeap.Load(),
-		Cached:         cached,
+		Cached:         report.Versions(store),
 	}
 }

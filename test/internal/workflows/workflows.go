@@ -3,6 +3,7 @@ package workflows
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/rest"
 
 	"example.com/reinform/test/internal/corpus"
 )
@@ -23,6 +25,8 @@ var definitions = schema.GroupVersionResource{Group: "apiextensions.k8s.io", Ver
 // Define makes the server serve workflows, and returns the resourceVersion of their empty list.
 func Define(ctx context.Context, client dynamic.Interface) (string, error) {
 	resource, kind := corpus.WorkflowResource, corpus.WorkflowKind.Kind
+	// As in Argo Workflows' own definition, which keeps managedFields short.
+	opaque := map[string]any{"type": "object", "x-kubernetes-preserve-unknown-fields": true, "x-kubernetes-map-type": "atomic"}
 	definition := &unstructured.Unstructured{Object: map[string]any{
 		"apiVersion": definitions.GroupVersion().String(),
 		"kind":       "CustomResourceDefinition",
@@ -33,22 +37,22 @@ func Define(ctx context.Context, client dynamic.Interface) (string, error) {
 			"names": map[string]any{"plural": resource.Resource, "singular": strings.ToLower(kind), "kind": kind},
 			"versions": []any{map[string]any{
 				"name": resource.Version, "served": true, "storage": true,
-				"schema": map[string]any{"openAPIV3Schema": map[string]any{"type": "object", "x-kubernetes-preserve-unknown-fields": true}},
+				"schema": map[string]any{"openAPIV3Schema": map[string]any{"type": "object", "properties": map[string]any{"spec": opaque, "status": opaque}}},
 			}},
 		},
 	}}
 	if _, err := client.Resource(definitions).Create(ctx, definition, metav1.CreateOptions{}); err != nil {
 		return "", fmt.Errorf("define workflows: %w", err)
 	}
-	return Await(ctx, client)
+	return awaitCache(ctx, client)
 }
 
-// Await returns the resourceVersion of the server's watch cache of workflows,
+// awaitCache returns the resourceVersion of the server's watch cache of workflows,
 // once that is filled. Until then the server refuses a list that is not paged.
-func Await(ctx context.Context, client dynamic.Interface) (string, error) {
+func awaitCache(ctx context.Context, client dynamic.Interface) (string, error) {
 	var list *unstructured.UnstructuredList
 	var last error
-	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, 5*time.Minute, true, func(ctx context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
 		list, last = client.Resource(corpus.WorkflowResource).List(ctx, metav1.ListOptions{ResourceVersion: "0", LabelSelector: "no-such-label"})
 		return last == nil, nil
 	})
@@ -58,18 +62,30 @@ func Await(ctx context.Context, client dynamic.Interface) (string, error) {
 	return list.GetResourceVersion(), nil
 }
 
-// Create creates the workflows of a set, a few at a time.
-func Create(ctx context.Context, client dynamic.Interface, set corpus.Set) error {
-	resource := client.Resource(corpus.WorkflowResource).Namespace(corpus.WorkflowNamespace)
+// Create creates the workflows, a few at a time. It sends bytes and asks for
+// metadata alone in reply, since converting and decoding would cost it minutes.
+func Create(ctx context.Context, config *rest.Config, set *corpus.Workflows) error {
+	client, err := rest.UnversionedRESTClientFor(dynamic.ConfigFor(config))
+	if err != nil {
+		return err
+	}
+	create := func(ctx context.Context, workflow *corpus.Workflow) error {
+		workflow.ResourceVersion, workflow.ManagedFields = "", nil
+		body, err := json.Marshal(workflow)
+		if err != nil {
+			return err
+		}
+		return client.Post().AbsPath("/apis", workflow.APIVersion).Namespace(workflow.Namespace).Resource(corpus.WorkflowResource.Resource).
+			Param("fieldValidation", metav1.FieldValidationIgnore).
+			SetHeader("Accept", "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1").
+			Body(body).Do(ctx).Error()
+	}
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(4)
 	for i := 0; i < set.Len() && groupCtx.Err() == nil; i++ {
 		group.Go(func() error {
-			workflow := corpus.Unstructured(set.Object(i, 0))
-			workflow.SetResourceVersion("")
-			workflow.SetManagedFields(nil)
-			if _, err := resource.Create(groupCtx, workflow, metav1.CreateOptions{}); err != nil {
-				return fmt.Errorf("create workflow %s: %w", workflow.GetName(), err)
+			if err := create(groupCtx, set.Workflow(i, 0)); err != nil {
+				return fmt.Errorf("create workflow %d: %w", i, err)
 			}
 			return nil
 		})
