@@ -30,6 +30,9 @@ type HandlerRegistry interface {
 // sees this handler as it sees any other. The hook on ctx is released when the
 // registration is removed by hand or its informer stops, provided that the
 // registration is one of this package's. Otherwise it lasts until ctx ends.
+//
+// If options have a Scope, and no informer of this package ends up applying it,
+// the handler gets no callback, is removed again, and the call fails.
 func AddContextEventHandlerWithOptions(ctx context.Context, informer HandlerRegistry, handler ResourceEventHandler, options HandlerOptions) (ResourceEventHandlerRegistration, error) {
 	if ctx.Err() != nil {
 		return nil, fmt.Errorf("handler was not added because its context has ended: %w", endOf(ctx))
@@ -41,14 +44,24 @@ func AddContextEventHandlerWithOptions(ctx context.Context, informer HandlerRegi
 		options.Logger = new(klog.FromContext(ctx))
 	}
 	guard := &contextHandler{handler: handler, done: ctx.Done(), labels: fanout.Labels(ctx)}
+	if options.Scope != (Scope{}) {
+		// A wrapper that calls this function in its turn shares its caller's receipt.
+		if options.receipt == nil || options.receipt.scope != options.Scope || !options.receipt.unsigned() {
+			options.receipt = &scopeReceipt{scope: options.Scope}
+		}
+		guard.receipt = options.receipt
+	}
 	handle, err := informer.AddEventHandlerWithOptions(guard, options)
 	if err != nil {
 		return nil, err
 	}
-	logger := options.Logger
+	if guard.receipt.unsigned() {
+		err := fmt.Errorf("handler was not added because %T does not apply its scope %v", informer, options.Scope)
+		return nil, errors.Join(err, informer.RemoveEventHandler(handle))
+	}
 	unhook := context.AfterFunc(ctx, func() {
 		if err := informer.RemoveEventHandler(handle); err != nil {
-			utilruntime.HandleErrorWithLogger(*logger, err, "Unable to remove an event handler whose context has ended")
+			utilruntime.HandleErrorWithLogger(options.logger(), err, "Unable to remove an event handler whose context has ended")
 		}
 	})
 	if own, ok := handle.(*registration); ok {
@@ -72,16 +85,18 @@ func endOf(ctx context.Context) error {
 }
 
 // A contextHandler stops callbacks the moment that a context ends. Its removal
-// follows a little later, on another goroutine.
+// follows a little later, on another goroutine. It also lets none through while
+// its scope has not been applied.
 type contextHandler struct {
 	handler ResourceEventHandler
 	done    <-chan struct{}
 	labels  context.Context
+	receipt *scopeReceipt // nil without a scope
 }
 
 // enter reports whether a callback may go ahead.
 func (h *contextHandler) enter() bool {
-	if isClosed(h.done) {
+	if isClosed(h.done) || h.receipt.unsigned() {
 		return false
 	}
 	pprof.SetGoroutineLabels(h.labels)

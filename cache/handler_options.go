@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"k8s.io/klog/v2"
+	"k8s.io/utils/ptr"
 )
 
 // A ResourceEventHandlerRegistration stands for one handler on one informer.
@@ -33,4 +34,33 @@ type HandlerOptions struct {
 	// filters sees every object leave. The exception is an object that came and
 	// went while the handler was behind, of which it never hears.
 	Coalesce bool
+
+	// Scope limits the handler to the objects that have a value in one of the
+	// informer's indexes, which must exist. The handler then costs, and holds,
+	// nothing for any other object. An object that enters the scope is an add,
+	// and one that leaves is a delete of its last state in the scope. Initial
+	// adds and resyncs cover the scope alone.
+	//
+	// An informer that is not this package's, or a wrapper that drops options,
+	// would ignore the field and deliver everything. With a scope,
+	// [AddContextEventHandlerWithOptions] fails for those and delivers nothing.
+	Scope Scope
+
+	// Name stands for the handler in [StatusOf], sync checks and logs. The default
+	// is made from its functions or type.
+	Name string
+
+	receipt *scopeReceipt // set by AddContextEventHandlerWithOptions, if there is a scope
+}
+
+// logger returns the handler's logger, which names it if the options do.
+func (o *HandlerOptions) logger() klog.Logger {
+	logger := ptr.Deref(o.Logger, klog.Background())
+	if o.Name != "" {
+		logger = logger.WithValues("handler", o.Name)
+	}
+	if o.Scope != (Scope{}) {
+		logger = logger.WithValues("scope", o.Scope)
+	}
+	return logger
 }

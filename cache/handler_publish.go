@@ -3,6 +3,7 @@ package cache
 import (
 	"crypto/rand"
 	"reflect"
+	"slices"
 
 	"example.com/reinform/internal/fanout"
 	"example.com/reinform/internal/ingest"
@@ -13,6 +14,8 @@ import (
 // tell its handlers, so that both see one order of events.
 
 func (s *sharedIndexInformer) storeObject(w *storeWriter, key string, obj any) {
+	route := s.router()
+	before := route.stored(w.contents(), key)
 	old, existed := w.apply(table.Change{Key: key, Object: obj}, versionOf(obj))
 	s.detector.AddObject(obj)
 	event := eventFor(ingest.Change{Old: old, Object: obj, Existed: existed}, false)
@@ -20,12 +23,16 @@ func (s *sharedIndexInformer) storeObject(w *storeWriter, key string, obj any) {
 		event.Kind = updateKind(old, obj)
 	}
 	s.hub.Append(key, event)
+	route.change(key, event, before, route.stored(w.contents(), key))
 }
 
-// removeObject gives handlers final or, if that is nil, the stored object. They
-// hear of an object that was not stored only if evenIfMissing is set.
+// removeObject gives handlers final or, if that is nil, the stored object. Those
+// without a scope hear of an object that was not stored if evenIfMissing is set.
 func (s *sharedIndexInformer) removeObject(w *storeWriter, key string, final any, version table.Version, evenIfMissing bool) {
+	route := s.router()
+	before := route.stored(w.contents(), key)
 	old, existed := w.apply(table.Change{Key: key, Delete: true}, version)
+	route.remove(key, old, final, before)
 	if final == nil {
 		final, evenIfMissing = old, false
 	}
@@ -34,42 +41,59 @@ func (s *sharedIndexInformer) removeObject(w *storeWriter, key string, final any
 	}
 }
 
-// refreshObject may exchange a stored object for its listed copy. Handlers hear of it with the rest of the list.
+// refreshObject may exchange a stored object for its listed copy. Handlers hear of
+// it with the rest of the list. The indexes move only then, so it does not if a
+// transform or a new default has put the copy into other scopes.
 func (s *sharedIndexInformer) refreshObject(w *storeWriter, key string, listed any) {
-	w.refresh(key, listed)
+	if route := s.router(); slices.Equal(route.stored(w.contents(), key), route.computed(listed)) {
+		w.refresh(key, listed)
+	}
 }
 
 // publishList follows the replacement of old by list. inOrder and oneByOne say how client-go's queue would have passed it on.
-func (s *sharedIndexInformer) publishList(_ *storeWriter, list *ingest.List, old table.Contents, initial, inOrder, oneByOne bool) {
-	tombstones := func(yield func(string, fanout.Event) bool) {
-		for key, obj := range list.Vanished(old.Rows()) {
-			if !yield(key, tombstoneFor(key, obj)) {
-				return
-			}
-		}
+func (s *sharedIndexInformer) publishList(w *storeWriter, list *ingest.List, old table.Contents, initial, inOrder, oneByOne bool) {
+	if inOrder {
+		s.publishTombstones(list, old)
 	}
-	arrivals := func(yield func(string, fanout.Event) bool) {
-		for change := range list.Changes(old.Rows(), oneByOne) {
-			event := eventFor(change, initial)
-			if change.Existed {
-				event.Kind = updateKind(change.Old, change.Object)
-			}
-			if event.Kind == fanout.SameVersion && reflect.TypeOf(change.Object).Kind() == reflect.Pointer && change.Old == change.Object {
-				event.Kind = fanout.SameObject
-			}
-			if !yield(change.Key, event) {
-				return
-			}
+	for change := range list.Changes(old.Rows(), oneByOne) {
+		s.hub.Append(change.Key, listedEventFor(change, initial))
+	}
+	// Scopes go by the store and not by the list, which may have a key twice.
+	if route, rows := s.router(), w.contents().Rows(); len(route.indexes) > 0 {
+		for i := range rows.Len() {
+			var change ingest.Change
+			change.Key, change.Object = rows.At(i)
+			change.Old, change.Existed = old.Rows().Get(change.Key)
+			route.change(change.Key, listedEventFor(change, initial), route.stored(old, change.Key), route.stored(w.contents(), change.Key))
 		}
 	}
 	if !inOrder {
-		tombstones, arrivals = arrivals, tombstones
+		s.publishTombstones(list, old)
 	}
-	s.hub.AppendAll(tombstones)
-	s.hub.AppendAll(arrivals)
 }
 
-func (s *sharedIndexInformer) publishResync(w *storeWriter) { s.hub.Resync(w.snapshot()) }
+func (s *sharedIndexInformer) publishTombstones(list *ingest.List, old table.Contents) {
+	route := s.router()
+	for key, obj := range list.Vanished(old.Rows()) {
+		event := tombstoneFor(key, obj)
+		s.hub.Append(key, event)
+		route.remove(key, event.Object, nil, route.stored(old, key))
+	}
+}
+
+func (s *sharedIndexInformer) publishResync(w *storeWriter) { s.hub.Resync(w.objectsIn) }
+
+// listedEventFor is eventFor, and tells what a relist found unchanged from the rest.
+func listedEventFor(change ingest.Change, isInInitialList bool) fanout.Event {
+	event := eventFor(change, isInInitialList)
+	if change.Existed {
+		event.Kind = updateKind(change.Old, change.Object)
+	}
+	if event.Kind == fanout.SameVersion && reflect.TypeOf(change.Object).Kind() == reflect.Pointer && change.Old == change.Object {
+		event.Kind = fanout.SameObject
+	}
+	return event
+}
 
 // eventFor returns the add or the update that handlers get for a stored object.
 func eventFor(change ingest.Change, isInInitialList bool) fanout.Event {
@@ -120,4 +144,15 @@ func (s *sharedIndexInformer) announce(event fanout.Event) {
 	w := s.store.lock()
 	defer w.unlock()
 	s.hub.Append(key, event)
+	route := s.router()
+	switch tombstone, isTombstone := event.Object.(DeletedFinalStateUnknown); {
+	case isTombstone:
+		// Its key may be stored in scopes that the object it carries is not in.
+		last, _ := w.contents().Rows().Get(tombstone.Key)
+		route.remove(key, tombstoneFor(tombstone.Key, last).Object, nil, route.stored(w.contents(), tombstone.Key))
+	case event.Kind == fanout.Delete:
+		route.remove(key, event.Object, nil, route.computed(event.Object))
+	default:
+		route.change(key, event, route.computed(event.Old), route.computed(event.Object))
+	}
 }

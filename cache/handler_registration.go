@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"k8s.io/klog/v2"
-	"k8s.io/utils/ptr"
-
 	"example.com/reinform/internal/fanout"
 )
 
@@ -17,6 +14,7 @@ type registration struct {
 	informer     *sharedIndexInformer
 	subscription *fanout.Subscription
 	name         string
+	scope        Scope
 	site         registrationSite
 
 	// informer.mu guards these.
@@ -33,7 +31,11 @@ type registrationSync struct{ registration *registration }
 func (c registrationSync) Done() <-chan struct{} { return c.registration.subscription.Synced() }
 
 func (c registrationSync) Name() string {
-	return c.registration.informer.HasSyncedChecker().Name() + " + event handler " + c.registration.name
+	name := c.registration.informer.HasSyncedChecker().Name() + " + event handler " + c.registration.name
+	if scope := c.registration.scope; scope != (Scope{}) {
+		name += " (" + scope.String() + ")"
+	}
+	return name
 }
 
 func (s *sharedIndexInformer) AddEventHandler(handler ResourceEventHandler) (ResourceEventHandlerRegistration, error) {
@@ -49,11 +51,21 @@ func (s *sharedIndexInformer) AddEventHandlerWithOptions(handler ResourceEventHa
 }
 
 func (s *sharedIndexInformer) register(handler ResourceEventHandler, options HandlerOptions) (ResourceEventHandlerRegistration, error) {
-	config := fanout.Config{Handler: handler, Coalesce: options.Coalesce, Logger: ptr.Deref(options.Logger, klog.Background())}
+	scope, err := s.resolve(options.Scope)
+	if err != nil {
+		return nil, err
+	}
+	config := fanout.Config{Handler: handler, Scope: scope, Coalesce: options.Coalesce, Logger: options.logger()}
+	// A wrapper may have replaced either the options or the handler.
+	options.receipt.sign(options.Scope)
 	if guard, ok := handler.(*contextHandler); ok {
+		guard.receipt.sign(options.Scope)
 		handler, config.Muted = guard.handler, guard.done
 	}
-	r := &registration{informer: s, name: sharedNameForHandler(handler)}
+	r := &registration{informer: s, name: options.Name, scope: options.Scope}
+	if r.name == "" {
+		r.name = sharedNameForHandler(handler)
+	}
 	config.Name, config.OnEnd = r.name, r.forget
 	r.site.record()
 	if !s.subscribe(r, config, options.ResyncPeriod) {
@@ -74,7 +86,7 @@ func (s *sharedIndexInformer) subscribe(r *registration, config fanout.Config, r
 	r.resync = s.scheduleResyncs(config.Logger, resyncPeriod)
 	var existing fanout.Snapshot
 	if s.started {
-		existing = w.snapshot()
+		existing = w.objectsIn(config.Scope)
 	} else {
 		withdrawWhenCollected(r)
 	}

@@ -4,7 +4,7 @@ import "time"
 
 // HandlerStatus is the state of one registered handler.
 type HandlerStatus struct {
-	// Name is made from the handler's functions or type.
+	// Name is that of its options, or else is made from its functions or type.
 	Name string
 	// Backlog is the number of callbacks that have not begun.
 	Backlog int
@@ -14,6 +14,8 @@ type HandlerStatus struct {
 	InCallback time.Duration
 	// RegisteredAt is the file:line of the call that added the handler.
 	RegisteredAt string
+	// Scope is that of its options.
+	Scope Scope
 }
 
 func (s *sharedIndexInformer) handlerStatuses() (statuses []HandlerStatus) {
@@ -24,7 +26,7 @@ func (s *sharedIndexInformer) handlerStatuses() (statuses []HandlerStatus) {
 	}
 	s.mu.Unlock()
 	for _, r := range registrations {
-		handler := HandlerStatus{Name: r.name, RegisteredAt: r.site.String()}
+		handler := HandlerStatus{Name: r.name, Scope: r.scope, RegisteredAt: r.site.String()}
 		handler.Backlog, handler.InCallback = r.subscription.Progress()
 		statuses = append(statuses, handler)
 	}

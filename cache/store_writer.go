@@ -68,6 +68,14 @@ func (w *storeWriter) refresh(key string, listed any) {
 	}
 }
 
+// indexValues runs the function of the index with this number. A nil object has no values.
+func (m *threadSafeMap) indexValues(number int, obj any) ([]string, error) {
+	if obj == nil {
+		return nil, nil
+	}
+	return m.table.Indexers()[number].Values(obj)
+}
+
 // sameRevision is false for objects without a resourceVersion, as fakes give.
 func sameRevision(a, b any) bool {
 	first, errA := meta.Accessor(a)

@@ -10,7 +10,6 @@ import "example.com/reinform/internal/shrink"
 // by the update, as the delete that follows is filtered out. So a key has at most
 // an update, a delete and an add waiting, in that order.
 type coalescer struct {
-	topic        *topic
 	subscription *Subscription
 	member       link[*coalescer] // in topic.coalescers
 	syncing      bool
@@ -25,12 +24,6 @@ type change struct {
 	Event
 	key   string
 	place link[*change]
-}
-
-func newCoalescer(t *topic, s *Subscription) *coalescer {
-	c := &coalescer{topic: t, subscription: s}
-	c.member.value = c
-	return c
 }
 
 func (c *coalescer) len() int { return c.length }
@@ -95,10 +88,10 @@ func (c *coalescer) replay(kind Kind, objects Snapshot) {
 	}
 }
 
-func (c *coalescer) setSyncing(syncing bool) {
-	c.syncing = syncing
+func (c *coalescer) follow(t *topic, syncing bool) {
 	c.leave()
-	c.topic.coalescers.push(&c.member)
+	c.member.value, c.syncing = c, syncing
+	t.coalescers.push(&c.member)
 }
 
 func (c *coalescer) leave() { c.member.unlink() }

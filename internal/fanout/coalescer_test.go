@@ -44,7 +44,7 @@ func TestACoalescerThatIsNotSyncingGetsOnlyNewObjects(t *testing.T) {
 	inHub(t, func(t *testing.T, h *Hub) {
 		var r recorder
 		h.Subscribe(Config{Handler: &r, Coalesce: true}, nil).SetSyncing(false)
-		h.Resync(objects{"a"})
+		h.Resync(objects{"a"}.in)
 		h.Append("b", Event{SameObject, "b", "b"})
 		h.Append("c", Event{SameVersion, "c", "c again"})
 		if synctest.Wait(); !slices.Equal(r.calls(), []string{"update c c again\n"}) {

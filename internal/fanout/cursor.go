@@ -7,7 +7,6 @@ import "slices"
 // stay out of the log so that a blocked handler does not hold those of others,
 // and chains that were cut off for a replay or a move to the other log.
 type cursor struct {
-	topic  *topic
 	log    *log
 	reader link[*cursor] // in log.readers
 	live   span          // in log's present chain
@@ -23,12 +22,6 @@ type span struct {
 	next          *entry // at position
 	objects       Snapshot
 	kind          Kind // of the events for objects
-}
-
-func newCursor(t *topic) *cursor {
-	c := &cursor{topic: t}
-	c.reader.value = c
-	return c
 }
 
 func (c *cursor) len() int { return c.inEarlier + c.log.end - c.live.position }
@@ -97,15 +90,16 @@ func (c *cursor) keepUnread() {
 	}
 }
 
-func (c *cursor) setSyncing(syncing bool) {
+func (c *cursor) follow(t *topic, syncing bool) {
 	c.keepUnread()
 	c.leave()
-	if c.log = &c.topic.newVersions; syncing {
-		c.log = &c.topic.everything
+	if c.log = &t.newVersions; syncing {
+		c.log = &t.everything
 	}
 	if c.log.tail == nil {
 		c.log.tail = new(entry)
 	}
+	c.reader.value = c
 	c.log.readers.push(&c.reader)
 	c.live = span{next: c.log.tail, position: c.log.end}
 }

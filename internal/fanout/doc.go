@@ -2,7 +2,8 @@
 //
 // An event is appended once to a linked log, however many handlers will get it.
 // A subscription's backlog is a cursor into that log, and only cursors keep
-// entries alive. A coalescing subscription has a queue by key instead.
+// entries alive. A coalescing subscription has a queue by key instead. Each
+// scope that has a subscription is a topic with logs of its own.
 //
 //	            slow                 quick
 //	             ▼                     ▼

@@ -20,6 +20,8 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // objects is a Snapshot whose runs are short.
 type objects []any
 
+func (o objects) in(*Scope) Snapshot { return o }
+
 func (o objects) Len() int        { return len(o) }
 func (o objects) Run(i int) []any { return o[i:min(len(o), i+7)] }
 func (o objects) All() iter.Seq2[string, any] {
@@ -141,7 +143,7 @@ func TestHandlersMatchOneQueueEach(t *testing.T) {
 								f.resyncEnd = len(f.want.seen)
 							}
 						}
-						h.Resync(all)
+						h.Resync(all.in)
 					default:
 						for i := range 1 + random.IntN(1+random.IntN(60)) {
 							e := Event{Kind: []Kind{Add, Update, Delete, SameVersion, SameObject}[random.IntN(5)], Old: step, Object: i}

@@ -2,7 +2,6 @@ package fanout
 
 import (
 	"context"
-	"iter"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -12,9 +11,9 @@ import (
 // A Hub has one informer's subscriptions and the workers that serve them. The
 // zero value is ready for use, and has no goroutine until Start.
 //
-// Its owner must not let Subscribe, Append, AppendAll, Resync and MarkSynced
-// overlap: their order is the order of events. All else is safe at any time, also
-// from a callback, except that Stop waits for callbacks.
+// Its owner must not let Subscribe, Append, AppendTo, Resync, SetSyncing and
+// MarkSynced overlap: their order is the order of events. All else is safe at any
+// time, also from a callback, except that Stop waits for callbacks.
 type Hub struct {
 	// Start sets these under mu, before any worker exists.
 	labels  context.Context
@@ -30,6 +29,7 @@ type Hub struct {
 	mu            sync.Mutex // guards the rest, with all topics, backlogs and subscriptions
 	subscriptions list[*Subscription]
 	unscoped      topic
+	scopes        scopes
 	ready         list[*Subscription]
 	turns         int // under way, of subscriptions that have not ended
 	synced        bool
@@ -55,9 +55,9 @@ func (h *Hub) Subscribe(config Config, existing Snapshot) *Subscription {
 	s := &Subscription{hub: h, topic: &h.unscoped, config: config, syncing: true, slow: true}
 	s.member.value, s.place.value = s, s
 	if config.Coalesce {
-		s.backlog = newCoalescer(s.topic, s)
+		s.backlog = &coalescer{subscription: s}
 	} else {
-		s.backlog = newCursor(s.topic)
+		s.backlog = new(cursor)
 	}
 	if existing != nil && existing.Len() > 0 {
 		s.backlog.replay(InitialAdd, existing) // before the lock, as a coalescer visits every object
@@ -66,35 +66,35 @@ func (h *Hub) Subscribe(config Config, existing Snapshot) *Subscription {
 	h.mu.Lock()
 	defer h.unlockAndDispatch()
 	h.subscriptions.push(&s.member)
-	s.topic.members++
-	s.backlog.setSyncing(true)
+	if config.Scope != nil {
+		s.topic = h.scopes.join(*config.Scope)
+	}
+	s.backlog.follow(s.topic, true)
 	s.passInitialAdds(s.topic.initialAdds - s.backlog.len())
 	s.requeue()
 	return s
 }
 
-// Append publishes a change of the object with this key.
+// Append gives a change of the object with this key to the subscriptions without a scope.
 func (h *Hub) Append(key string, e Event) {
 	h.mu.Lock()
 	h.append(&h.unscoped, key, e)
 	h.unlockAndDispatch()
 }
 
-// AppendAll is Append for each of events.
-func (h *Hub) AppendAll(events iter.Seq2[string, Event]) {
-	for key, e := range events {
-		h.Append(key, e)
-	}
-}
-
-// Resync gives each syncing subscription an update for every object, after the
-// events appended so far. It passes over one that has not finished its last resync.
-func (h *Hub) Resync(objects Snapshot) {
+// Resync gives each syncing subscription an update for every object that objectsIn
+// returns for its scope, which may be nil. They come after the events appended so
+// far. It passes over one that has not finished its last resync.
+func (h *Hub) Resync(objectsIn func(*Scope) Snapshot) {
 	h.mu.Lock()
-	subscriptions := slices.Collect(h.subscriptions.all)
+	syncing := slices.DeleteFunc(slices.Collect(h.subscriptions.all), func(s *Subscription) bool { return !s.syncing })
 	h.mu.Unlock()
-	for _, s := range subscriptions {
-		s.resync(objects)
+	snapshots := map[*topic]Snapshot{}
+	for _, s := range syncing {
+		if snapshots[s.topic] == nil {
+			snapshots[s.topic] = objectsIn(s.topic.scope)
+		}
+		s.resync(snapshots[s.topic])
 	}
 }
 

@@ -65,7 +65,7 @@ func TestABlockedHandlerHoldsNothingThatItWillNotGet(t *testing.T) {
 		defer release()
 		for range 3 {
 			wanted := send(h, SameVersion)
-			h.Resync(objects{"again"})
+			h.Resync(objects{"again"}.in)
 			s.SetSyncing(false)
 			if !collected(send(h, SameVersion)) || collected(wanted) {
 				t.Error("it holds the wrong same-version updates")

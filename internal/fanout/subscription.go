@@ -12,6 +12,8 @@ type Config struct {
 	Handler Handler
 	Name    string      // of the handler, for traces
 	Logger  klog.Logger // for the handler's panics
+	// Scope, if set, makes the subscription get what comes by AppendTo, and not by Append.
+	Scope *Scope
 	// Coalesce keeps only the latest waiting change of each key.
 	Coalesce bool
 	// Muted, once closed, means that Handler throws callbacks away. They no
@@ -24,7 +26,8 @@ type Config struct {
 // A Subscription is one handler's place in a hub. It lives from Subscribe until
 // Cancel, Stop or a runtime.Goexit in the handler, and then lets go of the handler.
 type Subscription struct {
-	hub *Hub
+	hub   *Hub
+	topic *topic
 	// notBegun counts the callbacks of the present turn that have yet to begin.
 	// The worker claims each by a decrement, so zeroing it stops the turn.
 	notBegun atomic.Int32
@@ -33,7 +36,6 @@ type Subscription struct {
 	// hub.mu guards the rest.
 	config        Config
 	hooks         []func()
-	topic         *topic
 	backlog       backlog
 	member        link[*Subscription] // in hub.subscriptions
 	place         link[*Subscription] // in hub.ready or an idle list of topic, except in a turn
@@ -113,7 +115,7 @@ func (s *Subscription) SetSyncing(syncing bool) {
 	defer s.hub.mu.Unlock()
 	if s.backlog != nil && syncing != s.syncing {
 		s.syncing = syncing
-		s.backlog.setSyncing(syncing)
+		s.backlog.follow(s.topic, syncing)
 		s.requeue()
 	}
 }
@@ -121,7 +123,7 @@ func (s *Subscription) SetSyncing(syncing bool) {
 func (s *Subscription) resync(objects Snapshot) {
 	s.hub.mu.Lock()
 	defer s.hub.unlockAndDispatch()
-	if s.backlog != nil && s.syncing && !s.inResync && objects.Len() > 0 {
+	if s.backlog != nil && !s.inResync && objects.Len() > 0 {
 		s.backlog.replay(resync, objects)
 		s.requeue()
 	}
@@ -170,7 +172,9 @@ func (s *Subscription) end() (hooks []func()) {
 	s.backlog.leave()
 	s.member.unlink()
 	s.place.unlink()
-	s.topic.members--
+	if s.topic.scope != nil {
+		s.hub.scopes.leave(s.topic)
+	}
 	if s.ended.fire(); s.inTurn {
 		s.hub.turns--
 	} else {

@@ -1,7 +1,7 @@
 package fanout
 
 // A backlog holds the callbacks that one subscription has yet to take, in order.
-// It is fed by the topic that it was made for. The hub's lock guards it.
+// It is fed by the subscription's topic. The hub's lock guards it.
 type backlog interface {
 	len() int
 	// take moves at least one event, and at most limit, into the empty batch.
@@ -9,14 +9,15 @@ type backlog interface {
 	take(batch []Event, limit int) []Event
 	// replay queues an event of this kind for each of objects, of which there are some.
 	replay(kind Kind, objects Snapshot)
-	// setSyncing connects the backlog to its topic, and says whether it gets the
-	// updates that count as resyncs from now on.
-	setSyncing(syncing bool)
+	// follow connects the backlog to its topic, at first or anew, and says whether
+	// it gets the updates that count as resyncs from now on.
+	follow(t *topic, syncing bool)
 	// leave disconnects the backlog for good.
 	leave()
 }
 
-// A topic is the subscriptions that get the same events. The zero value has none.
+// A topic is the subscriptions that get the same events: those of one scope, or
+// those without. The zero value has none.
 type topic struct {
 	// A cursor reads the log that has just the events that it wants, so that a
 	// blocked handler keeps no others alive.
@@ -24,8 +25,10 @@ type topic struct {
 	coalescers              list[*coalescer]
 
 	idleSyncing, idleOthers list[*Subscription]
-	members                 int
 	initialAdds             int // appended so far
+
+	scope   *Scope // nil for the topic of all objects
+	members int    // counted for a scope only
 }
 
 // unchangedKey names an object in one topic.

@@ -66,7 +66,7 @@ func TestAddingHandlersLeavesNoWorkerBehind(t *testing.T) {
 func inEveryBatch(t *testing.T, act func(s *Subscription), check func(t *testing.T, s *Subscription, at, calls int)) {
 	many := make(objects, 200)
 	for _, queue := range []func(h *Hub){
-		func(h *Hub) { h.Resync(many) },
+		func(h *Hub) { h.Resync(many.in) },
 		func(h *Hub) { appendMany(h, Add, len(many)) },
 		func(h *Hub) { appendMany(h, InitialAdd, len(many)) },
 		func(h *Hub) { appendMany(h, Update, len(many)) },
