@@ -1,7 +1,6 @@
 package reflector
 
 import (
-	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -12,27 +11,19 @@ var defaultBackoff = wait.Backoff{Duration: 800 * time.Millisecond, Factor: 2, J
 
 const backoffResetInterval = 2 * time.Minute
 
-// A backoff starts again from its shortest wait at most every
-// backoffResetInterval, and only if the server has worked since the last wait.
+// A backoff gives the waits between a reflector's failed attempts, for as long as the reflector
+// lives. It starts again from its shortest wait at most every backoffResetInterval, and only if
+// a watch has worked since the last wait.
 type backoff struct {
-	mu               sync.Mutex // guards the rest
 	initial, current wait.Backoff
 	resetAt          time.Time
-	failing          bool
+	failing          bool // no watch has worked since the last wait
 }
 
 func (b *backoff) next(now time.Time) time.Duration {
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	if !b.failing && now.Sub(b.resetAt) > backoffResetInterval {
 		b.current, b.resetAt = b.initial, now
 	}
 	b.failing = true
 	return b.current.Step()
-}
-
-func (b *backoff) serverWorked() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.failing = false
 }

@@ -16,7 +16,7 @@ import (
 	"k8s.io/klog/v2"
 )
 
-// These two end a cycle without being faults.
+// These two end a list or a watch without being faults.
 var (
 	errStopped = errors.New("the reflector is stopping")
 	errRelist  = errors.New("a relist was asked for")
@@ -29,8 +29,8 @@ var (
 	errStreamCutShort = errors.New("the streaming list closed before the end of its initial events")
 	errStreamTimedOut = errors.New("the streaming list reached its timeout before the end of its initial events")
 	errNoAnswer       = errors.New("the watch closed as soon as it opened: the server may be unreachable")
-	errNoWatcher      = errors.New("the source returned neither a watcher nor an error")
-	errSourceExited   = errors.New("the source ended its goroutine without returning")
+	errNoWatcher      = errors.New("the ListerWatcher returned neither a watcher nor an error")
+	errSourceExited   = errors.New("the ListerWatcher ended its goroutine without returning")
 )
 
 // VeryShortWatchError reports a watch that closed within a second and sent nothing.
@@ -61,8 +61,8 @@ func LogWatchError(ctx context.Context, r *Reflector, err error) {
 
 func isExpired(err error) bool { return apierrors.IsGone(err) || apierrors.IsResourceExpired(err) }
 
-// isFutureVersion reports whether the server has not reached the version asked
-// for. Servers before 1.18.6 say so only in a message, and some pass on etcd's.
+// isFutureVersion reports whether the server has not reached the resourceVersion asked for.
+// Servers before 1.18.6 say so only in a message, and some pass on etcd's.
 func isFutureVersion(err error) bool {
 	const message = "Too large resource version"
 	if apierrors.HasStatusCause(err, metav1.CauseTypeResourceVersionTooLarge) || mentions(err, "required revision is a future revision") {
@@ -79,7 +79,7 @@ func isFutureVersion(err error) bool {
 
 func isVersionUnavailable(err error) bool { return isExpired(err) || isFutureVersion(err) }
 
-// isServerAway reports whether the same request is likely to work later.
+// isServerAway reports whether client-go repeats a watch request after this error.
 func isServerAway(err error) bool {
 	return apierrors.IsTooManyRequests(err) || utilnet.IsConnectionRefused(err)
 }

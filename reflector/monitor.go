@@ -32,7 +32,7 @@ type Status struct {
 	Phase Phase
 	// LastError is the fault from which the reflector has not yet recovered.
 	LastError error
-	// LastContact is when the source last gave a page, a watch or an event.
+	// LastContact is when the server last gave a page, a watch or an event.
 	LastContact time.Time
 	List        ListProgress
 	// Relists counts the complete lists after the first.
@@ -42,16 +42,16 @@ type Status struct {
 	CurrentAt time.Time
 }
 
-// A Monitor lets a reflector's owner see its status and ask for a relist, from
-// any goroutine and before the reflector exists. It serves one reflector.
+// A Monitor lets a reflector's owner see its status and ask for a relist, from any goroutine. It
+// can be made before the reflector and outlives it, and serves only that one. No method waits for
+// the server or the sink.
 type Monitor struct {
 	relist chan struct{} // holds a request that no list has yet begun to answer
 
-	mu     sync.Mutex // guards the rest
-	status Status     // LastError is that of requests only
-	lists  int
-	// objectError is the latest refusal by the sink of an object that it still lacks.
-	objectError error
+	mu         sync.Mutex // guards the rest
+	status     Status     // LastError is that of requests only
+	lists      int
+	storeError error // for the latest object that the sink refused and still lacks
 }
 
 // NewMonitor returns a monitor in PhaseNotStarted.
@@ -66,7 +66,7 @@ func (m *Monitor) Status() Status {
 	status := m.status
 	status.Relists = max(0, m.lists-1)
 	if status.LastError == nil {
-		status.LastError = m.objectError
+		status.LastError = m.storeError
 	}
 	return status
 }
@@ -86,26 +86,40 @@ func (m *Monitor) update(change func(*Status)) {
 	change(&m.status)
 }
 
-func (m *Monitor) enter(phase Phase) {
-	m.update(func(s *Status) { s.Phase, s.List = phase, ListProgress{} })
+func (m *Monitor) enter(phase Phase, list ListProgress) {
+	m.update(func(s *Status) { s.Phase, s.List = phase, list })
 }
 
-func (m *Monitor) beginList(phase Phase, now time.Time) {
-	m.update(func(s *Status) { s.Phase, s.List = phase, ListProgress{Began: now} })
+// failed shows err, unless it is nil or no fault.
+func (m *Monitor) failed(err error) {
+	if err != nil && !interrupted(err) {
+		m.update(func(s *Status) { s.LastError = err })
+	}
 }
 
-func (m *Monitor) setError(err error) { m.update(func(s *Status) { s.LastError = err }) }
-
-func (m *Monitor) setObjectError(err error) { m.update(func(*Status) { m.objectError = err }) }
-
-func (m *Monitor) listed(objectError error, now time.Time) (earlier time.Time) {
+// committing shows a list as taken. finish counts it, or takes back CurrentAt.
+func (m *Monitor) committing(storeError error, now time.Time) (finish func(committed bool)) {
+	var earlier time.Time
 	m.update(func(s *Status) {
 		s.Phase, s.List, s.LastError = PhaseWatching, ListProgress{}, nil
-		m.objectError, earlier, s.CurrentAt = objectError, s.CurrentAt, now
+		m.storeError, earlier, s.CurrentAt = storeError, s.CurrentAt, now
 	})
-	return earlier
+	return func(committed bool) {
+		m.update(func(s *Status) {
+			if committed {
+				m.lists++
+			} else {
+				s.CurrentAt = earlier
+			}
+		})
+	}
 }
 
-func (m *Monitor) setCurrentAt(at time.Time) { m.update(func(s *Status) { s.CurrentAt = at }) }
-
-func (m *Monitor) committed() { m.update(func(*Status) { m.lists++ }) }
+// applied follows each event of a watch.
+func (m *Monitor) applied(taken bool, at time.Time, storeError error) {
+	m.update(func(s *Status) {
+		if m.storeError = storeError; taken {
+			s.CurrentAt = at
+		}
+	})
+}

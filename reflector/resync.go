@@ -2,7 +2,7 @@ package reflector
 
 // startResyncs resyncs the sink at each period until stop is called, which
 // waits. The first failure goes to faults and ends the resyncs.
-func (s *session) startResyncs() (faults <-chan error, stop func()) {
+func (s *run) startResyncs() (faults <-chan error, stop func()) {
 	if s.options.ResyncPeriod == 0 {
 		return nil, func() {}
 	}
@@ -26,7 +26,7 @@ func (s *session) startResyncs() (faults <-chan error, stop func()) {
 	}
 }
 
-func (s *session) awaitResync(quit <-chan struct{}) bool {
+func (s *run) awaitResync(quit <-chan struct{}) bool {
 	period := s.options.Clock.NewTimer(s.options.ResyncPeriod)
 	defer period.Stop()
 	select {

@@ -8,10 +8,9 @@ type Sink interface {
 	Delete(obj any) error
 	Bookmark(resourceVersion string) error
 	// Reached follows each watch event, unless the watch may still be sending
-	// existing objects in no order of version.
+	// existing objects in no order of resourceVersion.
 	Reached(resourceVersion string)
-	// Flush is called before the reflector waits for a watch event, when a watch
-	// ends, and every 255 events. The sink may put off work until then.
+	// Flush ends each watch event. The sink may put off work until then.
 	Flush()
 	Resync() error
 	// NewList starts the sink's next contents. The reflector drops a list that
@@ -20,7 +19,8 @@ type Sink interface {
 	NewList(streamed bool) List
 }
 
-// A List collects objects and shows nothing of them until Commit.
+// A List collects the objects of one list or streaming list, and shows nothing of
+// them until Commit.
 type List interface {
 	// Put fails a list that is not streamed, unless its error comes from Skip.
 	Put(obj any) error

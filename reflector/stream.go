@@ -1,6 +1,7 @@
 package reflector
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,108 +17,100 @@ import (
 	"k8s.io/utils/trace"
 )
 
-// stallWarningInterval is how often a quiet stream that owes its end is logged.
+// stallWarningInterval is how often a stream that is quiet before the end of its initial events is logged.
 const stallWarningInterval = 10 * time.Second
 
-// stream gives the sink the initial events of a watch as a list, and returns
-// that watch, which the caller must stop. After an error a list may still work.
-func (s *session) stream() (*feed, error) {
+// stream gives the sink the initial events of a watch as a list, and returns that watch, which the
+// caller must stop. After an error a list may still work.
+func (s *run) stream() (*openWatch, error) {
 	steps := trace.New("Reflector WatchList", trace.Field{Key: "name", Value: s.Name()})
 	defer steps.LogIfLong(slowList)
-	tries := streamTries{doubted: s.where().streamPause > 0}
-	for {
-		if err := s.awaitServer(); err != nil {
+	for tries := new(streamTries); ; {
+		if err := s.beforeList(); err != nil {
 			return nil, err
 		}
 		began := s.now()
-		f, err := s.tryStream(steps)
-		if err == nil || errors.Is(err, errStopped) {
-			return f, err
+		s.monitor.enter(PhaseStreaming, ListProgress{Began: began})
+		w, err := s.tryStream(steps)
+		if err == nil || interrupted(err) || errors.As(err, new(commitError)) {
+			return w, err
 		}
-		var commitFailed commitError
-		if errors.As(err, &commitFailed) {
-			return nil, err
+		next, now := moveOn, s.now()
+		s.updatePlan(func(p *plan) { next = p.afterStream(tries, began, now, err) })
+		if next == againLater || errors.Is(err, errNoAnswer) {
+			s.monitor.failed(err)
 		}
-		if isVersionUnavailable(err) && !isServerAway(err) {
-			s.setUnavailable(true)
-		}
-		if errors.Is(err, errNoAnswer) {
-			s.monitor.setError(err)
-		}
-		switch tries.after(err, s.now().Sub(began)) {
+		switch next {
 		case moveOn:
 			return nil, err
 		case againLater:
-			s.monitor.setError(err)
 			s.logger.V(2).Info("watch-list failed - backing off", s.fields("err", err)...)
-			if err := s.pause(s.options.Clock); errors.Is(err, errStopped) {
+			if err := s.backOff(s.options.Clock); err != nil {
 				return nil, err
 			}
 		}
 	}
 }
 
-// A commitError comes from the sink, so it says nothing about the server.
+// A commitError comes from the sink, so it says nothing about the server. It hides its cause from
+// the plan, which would take a 410 from the sink for one from the server.
 type commitError struct{ error }
 
 func (e commitError) Error() string { return "unable to sync watch-list result: " + e.error.Error() }
-func (e commitError) Unwrap() error { return e.error }
 
-func (s *session) tryStream(steps *trace.Trace) (synced *feed, err error) {
-	s.answerRelist()
-	s.monitor.beginList(PhaseStreaming, s.now())
-	f, err := s.open(s.where().streamRequest(s.timeoutSeconds()), nil)
+func (s *run) tryStream(steps *trace.Trace) (synced *openWatch, err error) {
+	w, err := s.open(s.planNow().streamRequest(s.timeoutSeconds()), nil)
 	if err != nil {
 		return nil, err
 	}
 	defer func() {
 		if synced == nil {
-			f.watcher.Stop()
+			w.watcher.Stop()
 		}
 	}()
-	list, refused := s.sink.NewList(true), new(refusals)
-	version, err := f.collect(list, refused)
+	list, skipped := s.sink.NewList(true), new(storeErrors)
+	resourceVersion, err := w.collect(list, skipped)
 	if err != nil {
 		return nil, err
 	}
-	s.move(func(p *position) { p.streamPause = 0 })
 	steps.Step("Objects streamed", trace.Field{Key: "count", Value: list.Len()})
 	if consistencydetector.IsDataConsistencyDetectionForWatchListEnabled() {
-		consistencydetector.CheckDataConsistency(s.ctx, s.Name(), version, s.listAsStreamed, nil, metav1.ListOptions{}, list.Items)
+		consistencydetector.CheckDataConsistency(s.ctx, s.Name(), resourceVersion, s.listAsStreamed, nil, metav1.ListOptions{}, list.Items)
 	}
-	if err := s.commit(list, version, refused); err != nil {
+	if err := s.commit(list, true, resourceVersion, skipped); err != nil {
 		return nil, commitError{err}
 	}
 	steps.Step("SyncWith done")
-	return &feed{session: s, watcher: f.watcher, done: f.done, timeout: f.timeout, began: s.now(), inOrder: true}, nil
+	return &openWatch{run: s, watcher: w.watcher, timeout: w.timeout, began: s.now(), inOrder: true}, nil
 }
 
-// collect puts the initial events into list, and returns the version at their end.
-func (f *feed) collect(list List, refused *refusals) (version string, err error) {
-	if ticking, ok := f.options.Clock.(clock.WithTicker); ok {
+// collect puts the initial events into list, and returns the resourceVersion at their end.
+func (w *openWatch) collect(list List, skipped *storeErrors) (string, error) {
+	if ticking, ok := w.options.Clock.(clock.WithTicker); ok {
 		ticker := ticking.NewTicker(stallWarningInterval)
 		defer ticker.Stop()
-		f.alarm = ticker.C()
+		w.timer = ticker.C()
 	} else {
-		f.logger.Info("Warning: clock does not support WithTicker interface but exitOnInitialEventsEndBookmark was requested")
+		w.logger.Info("Warning: clock does not support WithTicker interface but exitOnInitialEventsEndBookmark was requested")
 	}
 	// A stream that is still sending objects is not overdue, however long it takes.
-	progressed := f.began
-	for {
-		event, object, err := f.next()
+	for progressed := w.began; ; {
+		event, object, err := w.next()
 		switch {
-		case errors.Is(err, errAlarm):
-			if f.now().Sub(progressed) >= f.timeout+timeoutGrace && f.honoursTimeout() {
+		case errors.Is(err, errTimer):
+			if w.now().Sub(progressed) >= w.timeout+timeoutGrace && !isFake(w.watcher) {
 				return "", errStreamTimedOut
 			}
-			f.warnIfStalled()
+			w.warnIfStalled()
 			continue
+		case errors.Is(err, errClosed) && w.now().Sub(w.began) >= w.timeout:
+			return "", cmp.Or(w.closed(), errStreamTimedOut)
 		case errors.Is(err, errClosed):
-			return "", f.closedEarly()
+			return "", cmp.Or(w.closed(), errStreamCutShort)
 		case err != nil:
 			return "", err
 		}
-		id := idOf(object)
+		id := idOf(object) // before the sink can edit it
 		switch event.Type {
 		case watch.Added, watch.Modified:
 			err = list.Put(event.Object)
@@ -125,47 +118,36 @@ func (f *feed) collect(list List, refused *refusals) (version string, err error)
 			err = list.Remove(event.Object)
 		case watch.Bookmark:
 			if object.GetAnnotations()[metav1.InitialEventsAnnotationKey] == "true" {
-				f.logger.V(4).Info("Exiting watch because received the bookmark that marks the end of initial events stream",
-					"reflector", f.Name(), "totalItems", f.events, "duration", f.now().Sub(f.began))
+				w.logger.V(4).Info("Exiting watch because received the bookmark that marks the end of initial events stream",
+					"reflector", w.Name(), "totalItems", w.events, "duration", w.now().Sub(w.began))
 				return object.GetResourceVersion(), nil
 			}
-		default:
-			f.logUnknown(event)
 		}
-		f.settle(event, id, err, refused)
-		if !f.inOrder {
-			progressed = f.lastHeard
+		w.noteAnswer(event, id, err, skipped)
+		if !w.inOrder {
+			progressed = w.lastHeard
 		}
-		f.monitor.update(func(s *Status) { s.List.Objects = list.Len() })
+		count := list.Len()
+		w.monitor.update(func(s *Status) { s.List.Objects = count })
 	}
 }
 
-func (f *feed) closedEarly() error {
-	if err := f.closed(); err != nil {
-		return err
-	}
-	if f.now().Sub(f.began) >= f.timeout {
-		return errStreamTimedOut
-	}
-	return errStreamCutShort
-}
-
-func (f *feed) warnIfStalled() {
+func (w *openWatch) warnIfStalled() {
 	var err error
-	if quiet := f.now().Sub(f.lastHeard); f.events == 0 {
-		err = fmt.Errorf("%s: awaiting required bookmark event for initial events stream, no events received for %v", f.Name(), f.now().Sub(f.began))
+	if quiet := w.now().Sub(w.lastHeard); w.events == 0 {
+		err = fmt.Errorf("%s: awaiting required bookmark event for initial events stream, no events received for %v", w.Name(), w.now().Sub(w.began))
 	} else if quiet >= stallWarningInterval {
-		err = fmt.Errorf("%s: hasn't received required bookmark event marking the end of initial events stream, received last event %v ago", f.Name(), quiet)
+		err = fmt.Errorf("%s: hasn't received required bookmark event marking the end of initial events stream, received last event %v ago", w.Name(), quiet)
 	}
 	if err != nil {
-		f.logger.Info("Warning: event bookmark expired", "err", err)
+		w.logger.Info("Warning: event bookmark expired", "err", err)
 	}
 }
 
-// listAsStreamed lists for the consistency detector, and treats the items as
-// the sink treats streamed ones. Like the detector, it panics on a bad item.
-func (s *session) listAsStreamed(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-	reply, err := s.source.ListWithContext(s.decorate(ctx, options), options)
+// listAsStreamed lists for the consistency detector, and treats the items as the sink treats
+// streamed ones. Like the detector, it panics on a bad item.
+func (s *run) listAsStreamed(_ context.Context, options metav1.ListOptions) (runtime.Object, error) {
+	reply, err := s.source.ListWithContext(s.requestContext(options), options)
 	if err != nil {
 		return nil, err
 	}

@@ -12,21 +12,22 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 )
 
-// An expectation says which objects a watch may bring. The zero value allows any.
-type expectation struct {
+// An expectedType says which objects a watch may bring. It is taken from the example object and
+// never changes. The zero value allows any.
+type expectedType struct {
 	goType reflect.Type
 	kind   schema.GroupVersionKind
 }
 
-func expect(example any) expectation {
-	e := expectation{goType: reflect.TypeOf(example)}
+func typeOf(example any) expectedType {
+	e := expectedType{goType: reflect.TypeOf(example)}
 	if u, ok := example.(*unstructured.Unstructured); ok && u != nil {
 		e.kind = u.GroupVersionKind()
 	}
 	return e
 }
 
-func (e expectation) String() string {
+func (e expectedType) String() string {
 	switch {
 	case e.goType == nil:
 		return "<unspecified>"
@@ -36,8 +37,8 @@ func (e expectation) String() string {
 	return e.kind.String()
 }
 
-// admit returns the metadata of an event's object, or logs why the event is to be skipped.
-func (e *expectation) admit(ctx context.Context, reflector string, event watch.Event) (metav1.Object, bool) {
+// check returns the metadata of an event's object, or logs why the event is to be skipped.
+func (e *expectedType) check(ctx context.Context, reflector string, event watch.Event) (metav1.Object, bool) {
 	reject := func(err error, message string, fields ...any) (metav1.Object, bool) {
 		utilruntime.HandleErrorWithContext(ctx, err, message, append([]any{"reflector", reflector}, fields...)...)
 		return nil, false
@@ -75,4 +76,4 @@ func isNilPointer(v any) bool {
 }
 
 // Describe returns the default TypeDescription for an example object.
-func Describe(example any) string { return expect(example).String() }
+func Describe(example any) string { return typeOf(example).String() }

@@ -8,9 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// refusals holds the objects whose latest state the sink did not take, until a
-// later event or list mends that. The zero value is empty.
-type refusals struct {
+// storeErrors holds the objects whose latest state the sink did not take, for the status. Each list
+// starts a new one, and an object leaves when a later event mends it. The zero value is empty.
+type storeErrors struct {
 	errors   list.List // of error, the latest last
 	byObject map[objectID]*list.Element
 }
@@ -24,10 +24,8 @@ func idOf(object metav1.Object) objectID {
 	return objectID{object.GetNamespace(), object.GetName(), object.GetUID()}
 }
 
-func (r *refusals) empty() bool { return r.byObject == nil }
-
-// note records the sink's answer, which may be nil, for an object.
-func (r *refusals) note(id objectID, err error) {
+// set records the sink's answer, which may be nil, for an object.
+func (r *storeErrors) set(id objectID, err error) {
 	if earlier := r.byObject[id]; earlier != nil {
 		r.errors.Remove(earlier)
 		if delete(r.byObject, id); len(r.byObject) == 0 {
@@ -47,7 +45,7 @@ func (r *refusals) note(id objectID, err error) {
 	r.byObject[id] = r.errors.PushBack(fmt.Errorf("unable to store %s: %w", name, err))
 }
 
-func (r *refusals) latest() error {
+func (r *storeErrors) latest() error {
 	if last := r.errors.Back(); last != nil {
 		return last.Value.(error)
 	}
