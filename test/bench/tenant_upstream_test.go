@@ -1,3 +1,5 @@
+//go:build !swapped
+
 package bench
 
 import (
