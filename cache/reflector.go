@@ -14,16 +14,47 @@ import (
 	"example.com/reinform/reflector"
 )
 
-type (
-	// A Reflector keeps a store current with one collection on a server.
-	Reflector = reflector.Reflector
-	// A PagePolicy bounds the replies to lists.
-	PagePolicy = reflector.PagePolicy
-	// VeryShortWatchError reports a watch that closed within a second and sent nothing.
-	VeryShortWatchError = reflector.VeryShortWatchError
-	// RetryWithDeadline limits for how long a run of errors is retried.
-	RetryWithDeadline = reflector.RetryWithDeadline
-)
+// A Reflector keeps a store current with one collection on a server. It gives the store a whole
+// list through Replace, and then each change that a watch brings. When a watch cannot be resumed,
+// it lists again. Make one with NewReflectorWithOptions.
+//
+// Its methods:
+//
+//   - RunWithContext(ctx) and Run(stopCh) list and watch until they are stopped. They log each
+//     failure and try again after a backoff.
+//   - ListAndWatchWithContext(ctx) and ListAndWatch(stopCh) list once, and watch until they are
+//     stopped or a relist is needed. They return an error only if the list failed or a watch could
+//     not be opened.
+//   - LastSyncResourceVersion() is the last resourceVersion seen. It is not in step with the store.
+//   - Name() and TypeDescription() are for logs.
+//
+// Its fields, to be set before it runs:
+//
+//   - ShouldResync, if set, is asked at each resync period whether to call the store's Resync.
+//   - MaxInternalErrorRetryDuration is for how long a watch that ends in internal errors is resumed
+//     without a relist.
+//   - WatchListPageSize is the limit of list requests. It makes relists read from etcd, and does
+//     not bound a first list; a PagePolicy is the better choice. With zero, a relist sends no
+//     limit, so that the server's watch cache can answer it.
+type Reflector = reflector.Reflector
+
+// A PagePolicy bounds the replies to lists. The zero value sends the requests that client-go sends.
+//
+//   - Size is the number of items per page. With it, every list and relist is a consistent read in
+//     pages, the one kind for which all API servers honour a limit.
+//   - MinSize, if set, makes a page that times out, is too large or is cut off halve the size, down to this.
+//   - PreferStream tries a streaming list first, and pages only if that fails.
+//
+// Its method Validate returns an error that names a wrong field.
+type PagePolicy = reflector.PagePolicy
+
+// VeryShortWatchError reports a watch that closed within a second and sent nothing. Its field Name
+// is the reflector's.
+type VeryShortWatchError = reflector.VeryShortWatchError
+
+// RetryWithDeadline limits for how long a run of errors is retried. After(err) records the outcome
+// of an attempt, and ShouldRetry() reports whether the run is still within its limit.
+type RetryWithDeadline = reflector.RetryWithDeadline
 
 // ReflectorStore is the part of a Store that a Reflector needs. Resync is called
 // on a goroutine of its own, and all else in order on the reflector's.
@@ -31,7 +62,7 @@ type ReflectorStore interface {
 	Add(obj any) error
 	Update(obj any) error
 	Delete(obj any) error
-	// Replace gets a complete list, which it may keep, and the list's version.
+	// Replace gets a complete list, which it may keep, and the list's resourceVersion.
 	Replace([]any, string) error
 	Resync() error
 }
@@ -50,13 +81,14 @@ type TransformingStore interface {
 }
 
 // ResourceVersionUpdater is implemented by a ReflectorStore that wants the
-// version after each watch event, bookmarks included.
+// resourceVersion after each watch event, bookmarks included.
 type ResourceVersionUpdater interface {
 	UpdateResourceVersion(resourceVersion string)
 }
 
 // A WatchErrorHandler is called when a list fails or a watch cannot be opened.
-// It runs on the reflector's goroutine, which then backs off and tries again.
+// It runs on the reflector's goroutine, which then backs off and tries again,
+// so it should return quickly. The default is DefaultWatchErrorHandler.
 type WatchErrorHandler func(r *Reflector, err error)
 
 // WatchErrorHandlerWithContext is a WatchErrorHandler that gets the context of Run.
@@ -86,9 +118,10 @@ type ReflectorOptions struct {
 	// MinWatchTimeout is the least timeout that a watch asks for. Values below
 	// five minutes are raised to that.
 	MinWatchTimeout time.Duration
-	// Clock stands in for real time.
+	// Clock stands in for real time, for tests.
 	Clock clock.Clock
-	// Backoff stands in for the default waits between failed attempts.
+	// Backoff stands in for the default waits between failed attempts, which
+	// double from 0.8 s to 30 s, with a jitter of up to as much again.
 	Backoff *wait.Backoff
 	// PagePolicy bounds the replies to lists. A wrong one is reported as a failed list.
 	PagePolicy PagePolicy
@@ -96,6 +129,9 @@ type ReflectorOptions struct {
 
 // NewReflectorWithOptions returns a reflector from lw to store. Unless
 // expectedType is nil, watch events with another type of object are dropped.
+// An unstructured expectedType with an apiVersion and kind fixes those too. With
+// a resync period, the store's Resync is called that often, unless ShouldResync
+// says no. It starts nothing.
 func NewReflectorWithOptions(lw ListerWatcher, expectedType any, store ReflectorStore, options ReflectorOptions) *Reflector {
 	if options.Name == "" {
 		options.Name = callSite()

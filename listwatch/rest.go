@@ -14,8 +14,8 @@ type Getter interface {
 	Get() *rest.Request
 }
 
-// FromClient returns a source for one resource in one namespace, or in all if
-// namespace is empty. tweak may edit the options of each request.
+// FromClient returns a ListWatch for one resource in one namespace, or in all if namespace is
+// empty. tweak may edit the options of each request. All four functions are set.
 func FromClient(client Getter, resource, namespace string, tweak func(*metav1.ListOptions)) *ListWatch {
 	request := func(options metav1.ListOptions) *rest.Request {
 		tweak(&options)

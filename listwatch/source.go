@@ -8,37 +8,46 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 )
 
-// A Lister returns a list object, whose resource version says where a watch should begin.
-//
-// Prefer to implement ListerWithContext as well.
+// A Lister lists a collection. Implement ListerWithContext as well, so that requests can be cancelled.
 type Lister interface {
+	// List returns a list object. Its Items are the collection, or one page of it, and its
+	// resourceVersion says where a watch should begin.
+	//
+	// Deprecated: use ListerWithContext.ListWithContext.
 	List(options metav1.ListOptions) (runtime.Object, error)
 }
 
-// A ListerWithContext is a Lister whose requests can be cancelled.
+// A ListerWithContext lists a collection, in requests that can be cancelled.
 type ListerWithContext interface {
+	// ListWithContext returns a list object. Its Items are the collection, or one page of it, and
+	// its resourceVersion says where a watch should begin.
 	ListWithContext(ctx context.Context, options metav1.ListOptions) (runtime.Object, error)
 }
 
-// A Watcher opens a watch. The caller must stop it.
-//
-// Prefer to implement WatcherWithContext as well.
+// A Watcher watches a collection. Implement WatcherWithContext as well, so that requests can be cancelled.
 type Watcher interface {
+	// Watch opens a watch from the resourceVersion in options, which the caller must stop. With an
+	// error it leaves nothing to stop or clean up.
+	//
+	// Deprecated: use WatcherWithContext.WatchWithContext.
 	Watch(options metav1.ListOptions) (watch.Interface, error)
 }
 
-// A WatcherWithContext is a Watcher whose requests can be cancelled.
+// A WatcherWithContext watches a collection, in requests that can be cancelled.
 type WatcherWithContext interface {
+	// WatchWithContext opens a watch from the resourceVersion in options, which the caller must
+	// stop. With an error it leaves nothing to stop or clean up.
 	WatchWithContext(ctx context.Context, options metav1.ListOptions) (watch.Interface, error)
 }
 
-// A ListerWatcher is a whole source.
+// A ListerWatcher lists a collection and watches it from there, which is all that a reflector
+// needs. Implement ListerWatcherWithContext as well: a reflector then calls only its methods.
 type ListerWatcher interface {
 	Lister
 	Watcher
 }
 
-// A ListerWatcherWithContext is a whole source whose requests can be cancelled.
+// A ListerWatcherWithContext lists and watches a collection, in requests that can be cancelled.
 type ListerWatcherWithContext interface {
 	ListerWithContext
 	WatcherWithContext

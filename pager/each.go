@@ -21,7 +21,8 @@ var errPageFuncExited = errors.New("the list is incomplete: the page function pa
 
 // EachListItem calls fn for every item, in order and on the calling goroutine,
 // while another fetches up to PageBufferSize pages ahead. It stops at the first
-// error. An expired token is such an error: there is no second attempt.
+// error, from fn, the server or ctx, and returns it. An expired continue token is
+// such an error: there is no second attempt.
 //
 // Items point into their page, so keeping one keeps the page.
 func (p *ListPager) EachListItem(ctx context.Context, options metav1.ListOptions, fn func(obj runtime.Object) error) error {
@@ -71,7 +72,7 @@ func (p *ListPager) stream(ctx context.Context, options metav1.ListOptions, each
 	}
 }
 
-// A fetcher reads pages ahead.
+// A fetcher reads pages ahead, on a goroutine that lives for one call of EachListItem.
 type fetcher struct {
 	pages chan runtime.Object // closed after err is final
 	done  chan struct{}

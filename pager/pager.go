@@ -19,11 +19,13 @@ func SimplePageFunc(fn func(opts metav1.ListOptions) (runtime.Object, error)) Li
 	return func(_ context.Context, opts metav1.ListOptions) (runtime.Object, error) { return fn(opts) }
 }
 
-// A ListPager lists in pages.
+// A ListPager splits a large list into requests for PageSize items, which costs the server less
+// at one time. It keeps no state between calls, and leaves the selectors of the options alone.
 type ListPager struct {
 	// PageSize is the limit for options that have none.
 	PageSize int64
-	PageFn   ListPageFunc
+	// PageFn must pass the limit and the continue token on to the server.
+	PageFn ListPageFunc
 
 	// FullListIfExpired makes List start again, once and with no limit, when a
 	// continue token has expired.
@@ -42,12 +44,14 @@ func New(fn ListPageFunc) *ListPager {
 // List returns the whole list, and whether the server split it. A list that
 // came in one reply is returned as it came. Any other is an internalversion.List
 // whose items point into the pages, so keeping one keeps its page.
+// If options has no limit, PageSize is used.
 func (p *ListPager) List(ctx context.Context, options metav1.ListOptions) (runtime.Object, bool, error) {
 	return p.collect(ctx, options, meta.EachListItem)
 }
 
 // ListWithAlloc is List with a shallow copy of each item of a split list, so
-// that keeping one does not keep its page.
+// that keeping one does not keep its page. If all items are kept equally long,
+// List needs less memory.
 func (p *ListPager) ListWithAlloc(ctx context.Context, options metav1.ListOptions) (runtime.Object, bool, error) {
 	return p.collect(ctx, options, meta.EachListItemWithAlloc)
 }

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// A walk follows one chain of continue tokens.
+// A walk follows one chain of continue tokens, from a first page on. It follows none twice.
 type walk struct {
 	fetch     ListPageFunc
 	options   metav1.ListOptions // of the next request
@@ -41,7 +41,7 @@ func (w *walk) page(ctx context.Context) (runtime.Object, metav1.ListInterface, 
 }
 
 // follow prepares the request for token, and reports whether there is one to
-// make. The token fixes the version: with it, a server accepts only "" and "0".
+// make. The token fixes the resourceVersion: with it, a server accepts only "" and "0".
 func (w *walk) follow(token, resourceVersion string) (bool, error) {
 	if token == "" {
 		return false, nil
