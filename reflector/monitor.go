@@ -48,10 +48,10 @@ type Status struct {
 type Monitor struct {
 	relist chan struct{} // holds a request that no list has yet begun to answer
 
-	mu         sync.Mutex // guards the rest
-	status     Status     // LastError is that of requests only
-	lists      int
-	storeError error // for the latest object that the sink refused and still lacks
+	mu          sync.Mutex // guards the rest
+	status      Status     // LastError is that of requests only
+	lists       int
+	storeErrors *storeErrors // nil before the first list
 }
 
 // NewMonitor returns a monitor in PhaseNotStarted.
@@ -65,10 +65,19 @@ func (m *Monitor) Status() Status {
 	defer m.mu.Unlock()
 	status := m.status
 	status.Relists = max(0, m.lists-1)
-	if status.LastError == nil {
-		status.LastError = m.storeError
+	if _, refused := m.storeErrors.latest(1); status.LastError == nil && refused != nil {
+		status.LastError = refused[0]
 	}
 	return status
+}
+
+// Refused returns the number of objects whose latest state the sink did not take, and the errors
+// for up to 20 of them, the latest first. Each error names its object. An object counts until it
+// is stored, deleted or relisted.
+func (m *Monitor) Refused() (count int, latest []error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.storeErrors.latest(20)
 }
 
 // ForceRelist ends the present watch in favour of a consistent list. A list or
@@ -98,11 +107,11 @@ func (m *Monitor) failed(err error) {
 }
 
 // committing shows a list as taken. finish counts it, or takes back CurrentAt.
-func (m *Monitor) committing(storeError error, now time.Time) (finish func(committed bool)) {
+func (m *Monitor) committing(skipped *storeErrors, now time.Time) (finish func(committed bool)) {
 	var earlier time.Time
 	m.update(func(s *Status) {
 		s.Phase, s.List, s.LastError = PhaseWatching, ListProgress{}, nil
-		m.storeError, earlier, s.CurrentAt = storeError, s.CurrentAt, now
+		m.storeErrors, earlier, s.CurrentAt = skipped, s.CurrentAt, now
 	})
 	return func(committed bool) {
 		m.update(func(s *Status) {
@@ -113,13 +122,4 @@ func (m *Monitor) committing(storeError error, now time.Time) (finish func(commi
 			}
 		})
 	}
-}
-
-// applied follows each event of a watch.
-func (m *Monitor) applied(taken bool, at time.Time, storeError error) {
-	m.update(func(s *Status) {
-		if m.storeError = storeError; taken {
-			s.CurrentAt = at
-		}
-	})
 }

@@ -3,6 +3,7 @@ package reflector
 import (
 	"context"
 	"errors"
+	"fmt"
 	"testing"
 	"time"
 
@@ -79,6 +80,23 @@ func TestRefusedObjectShowsUntilItIsMended(t *testing.T) {
 			r.expect("error", err, step.want)
 			r.expect("wrapped", errors.Is(err, errRefused), step.want != nil)
 		}
+	})
+}
+
+func TestRefusedCountsAllAndNamesTheLatest(t *testing.T) {
+	bothModes(t, func(r *rig) {
+		count, latest := r.monitor.Refused()
+		r.expect("before the first list", []any{count, latest}, "[0 []]")
+		r.start()
+		r.sink.answerWith(func(string) error { return errRefused })
+		for name := range 30 {
+			r.put(fmt.Sprint(name))
+		}
+		r.put("0")
+		r.Delete("", "29")
+		pass(0)
+		count, latest = r.monitor.Refused()
+		r.expect("refused", []any{count, len(latest), latest[:2]}, "[29 20 [unable to store 0: the sink refuses unable to store 28: the sink refuses]]")
 	})
 }
 

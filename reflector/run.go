@@ -100,7 +100,7 @@ func (s *run) commit(list List, streamed bool, resourceVersion string, skipped *
 	s.updatePlan(func(p *plan) { p.listComplete(streamed) })
 	s.storeErrors = skipped
 	// Whoever sees the new contents should not see the status of the old ones.
-	committed, finish := false, s.monitor.committing(skipped.latest(), s.now())
+	committed, finish := false, s.monitor.committing(skipped, s.now())
 	defer func() { finish(committed) }()
 	if s.options.VersionFirst {
 		s.setResourceVersion(resourceVersion)

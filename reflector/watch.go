@@ -116,8 +116,9 @@ func (w *openWatch) apply(event watch.Event, id objectID, resourceVersion string
 	case watch.Bookmark:
 		err = w.sink.Bookmark(resourceVersion)
 	}
-	taken := w.noteAnswer(event, id, err, w.storeErrors)
-	w.monitor.applied(taken, w.lastHeard, w.storeErrors.latest())
+	if w.noteAnswer(event, id, err, w.storeErrors) {
+		w.monitor.update(func(s *Status) { s.CurrentAt = w.lastHeard })
+	}
 	if w.inOrder {
 		if !w.options.VersionFirst {
 			w.setResourceVersion(resourceVersion)

@@ -29,7 +29,7 @@ var faults = []fault{
 	},
 	{
 		name: "a relist asks for any version",
-		file: "reflector/plan.go", old: "version = p.version", with: `OLD; if FAULT { version = "0" }`,
+		file: "reflector/plan.go", old: "t.resourceVersion = p.resourceVersion", with: `OLD; if FAULT { t.resourceVersion = "0" }`,
 	},
 	{
 		name: "a stream keeps an expired version",
@@ -37,7 +37,7 @@ var faults = []fault{
 	},
 	{
 		name: "a bookmark does not reach the store",
-		file: "reflector/watch.go", old: "err = f.sink.Bookmark(version)", with: "if !FAULT { OLD }",
+		file: "reflector/watch.go", old: "err = w.sink.Bookmark(resourceVersion)", with: "if !FAULT { OLD }",
 	},
 	{
 		name: "an update leaves an index stale",
@@ -70,7 +70,7 @@ var faults = []fault{
 	},
 	{
 		name: "a 429 causes a relist",
-		file: "reflector/plan.go", old: "case apierrors.IsTooManyRequests(err):", with: "case apierrors.IsTooManyRequests(err) && !FAULT:",
+		file: "reflector/plan.go", old: "case apierrors.IsTooManyRequests(err)", with: "OLD && !FAULT",
 	},
 	{
 		name: "the backoff does not grow",
@@ -78,11 +78,11 @@ var faults = []fault{
 	},
 	{
 		name: "a watcher is not stopped",
-		file: "reflector/watch.go", old: "defer f.watcher.Stop()", with: "if !FAULT { OLD }",
+		file: "reflector/watch.go", old: "defer w.watcher.Stop()", with: "if !FAULT { OLD }",
 	},
 	{
 		name: "the error handler misses 410s",
-		file: "reflector/reflector.go", old: "s.options.OnError(s.ctx, s.Reflector, err)", with: "if !FAULT || !isExpired(err) { OLD }",
+		file: "reflector/run.go", old: "s.options.OnError(s.ctx, s.Reflector, err)", with: "if !FAULT || !isExpired(err) { OLD }",
 	},
 	{
 		name: "the queue's depth is left at one",
@@ -90,10 +90,10 @@ var faults = []fault{
 	},
 	{
 		name: "a page policy drops its limit when a token expires", paged: true,
-		file: "reflector/list.go", old: "options.Limit = size", with: "OLD; if FAULT && l.tokenExpired { options.Limit = 0 }",
+		file: "reflector/list.go", old: "options.Limit = l.tries.limit", with: "OLD; if FAULT && isExpired(l.monitor.Status().LastError) { options.Limit = 0 }",
 	},
 	{
 		name: "a restarted list keeps the version of its first try", paged: true,
-		file: "reflector/list.go", old: "l.version = header.GetResourceVersion()", with: `if !FAULT || l.version == "" { OLD }`,
+		file: "reflector/list.go", old: "l.resourceVersion = header.GetResourceVersion()", with: `if !FAULT || l.resourceVersion == "" { OLD }`,
 	},
 }
