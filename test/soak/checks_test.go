@@ -17,8 +17,10 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // A soak passes by finding nothing, so each of its checks is shown a fault here.
 func TestViewReportsFaults(t *testing.T) {
 	at := func(version string) *metav1.ObjectMeta {
-		return &metav1.ObjectMeta{Name: "a", ResourceVersion: version}
+		return &metav1.ObjectMeta{Name: "a", ResourceVersion: version, Labels: map[string]string{tenantLabel: "ours"}}
 	}
+	moved := at("6")
+	moved.Labels[tenantLabel] = "theirs"
 	tombstone := cache.DeletedFinalStateUnknown{Key: "a", Obj: at("5")}
 	tests := map[string]struct {
 		then   func(v *view, stop func()) // after an add at version 5
@@ -32,6 +34,7 @@ func TestViewReportsFaults(t *testing.T) {
 		"skipped update":     {func(v *view, _ func()) { v.OnUpdate(at("6"), at("7")) }, versions{"a": "7"}, "update from 6"},
 		"back in time":       {func(v *view, _ func()) { v.OnUpdate(at("5"), at("4")) }, versions{"a": "4"}, "at version 4"},
 		"second delete":      {func(v *view, _ func()) { v.OnDelete(at("6")); v.OnDelete(tombstone) }, versions{}, "delete at version 5"},
+		"crossed over":       {func(v *view, _ func()) { v.OnDelete(moved) }, versions{}, `belongs to "theirs"`},
 		"lost delete":        {func(*view, func()) {}, versions{}, `has a at version "5", and the server at ""`},
 		"lost add":           {func(*view, func()) {}, versions{"a": "5", "b": "6"}, `has b at version ""`},
 		"called when stopped": {
@@ -43,7 +46,7 @@ func TestViewReportsFaults(t *testing.T) {
 			ctx, stop := context.WithCancel(t.Context())
 			defer stop()
 			var err error
-			v := &view{ctx: ctx, known: versions{}, before: func() {}, report: func(e error) { err = errors.Join(err, e) }}
+			v := &view{ctx: ctx, tenant: "ours", known: versions{}, before: func() {}, report: func(e error) { err = errors.Join(err, e) }}
 			v.OnAdd(at("5"), true)
 			test.then(v, stop)
 			err = errors.Join(err, v.differsFrom(test.server))

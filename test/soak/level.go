@@ -20,10 +20,11 @@ type level struct {
 	goroutines int
 }
 
-// measureLevel takes the least of a few samples, to leave out a resync under way.
+// measureLevel takes the least of a few samples, to leave out a resync under way
+// and the workers that stay for a moment after it.
 func measureLevel() level {
 	l := level{math.MaxUint64, math.MaxInt}
-	for range 5 {
+	for range 10 {
 		time.Sleep(40 * time.Millisecond)
 		runtime.GC()
 		var memory runtime.MemStats

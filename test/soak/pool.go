@@ -18,16 +18,19 @@ type style struct {
 	Resync   bool
 	Slow     bool // pauses now and then, so that it has a backlog
 	ByHand   bool // ends by RemoveEventHandler, not by its context
+	Scoped   bool // follows one tenant
+	Blocks   bool // is a tenant that stays in a callback until the round is over
 }
 
-const styles = 16
+const styles = 64
 
 func nthStyle(n int) style {
-	return style{Coalesce: n&1 != 0, Resync: n&2 != 0, Slow: n&4 != 0, ByHand: n&8 != 0}
+	return style{Coalesce: n&1 != 0, Resync: n&2 != 0, Slow: n&4 != 0, ByHand: n&8 != 0, Scoped: n&16 != 0, Blocks: n&48 == 48}
 }
 
 type controller struct {
 	name    string
+	style   style
 	subject *subject
 	view    *view
 	stop    func() error
@@ -44,11 +47,17 @@ type pool struct {
 	live      []*controller
 	starts    int
 	callbacks atomic.Int64
+	unblocked atomic.Pointer[chan struct{}] // closed between rounds
 }
+
+// block makes the tenants of that style stay in their next callback, until unblock.
+func (p *pool) block() { p.unblocked.Store(new(make(chan struct{}))) }
+
+func (p *pool) unblock() { close(*p.unblocked.Load()) }
 
 func (p *pool) fill() error {
 	for _, s := range p.subjects {
-		for _, style := range []style{{}, {Coalesce: true, Slow: true}, {Resync: true}} {
+		for _, style := range []style{{}, {Coalesce: true, Slow: true}, {Resync: true}, {Scoped: true}, {Scoped: true, Blocks: true, Resync: true}} {
 			if err := p.start(s, style); err != nil {
 				return err
 			}
@@ -80,7 +89,7 @@ func (p *pool) startAny() error {
 func (p *pool) start(s *subject, style style) error {
 	p.starts++
 	ctx, cancel := context.WithCancel(p.ctx)
-	c := &controller{name: fmt.Sprintf("controller %d %+v on %q", p.starts, style, s.name), subject: s}
+	c := &controller{name: fmt.Sprintf("controller %d %+v on %q", p.starts, style, s.name), style: style, subject: s}
 	calls := 0
 	c.view = &view{
 		ctx:    ctx,
@@ -91,9 +100,19 @@ func (p *pool) start(s *subject, style style) error {
 			if calls++; style.Slow && calls%100 == 0 {
 				time.Sleep(50 * time.Millisecond)
 			}
+			if style.Blocks {
+				select {
+				case <-*p.unblocked.Load():
+				case <-ctx.Done():
+				}
+			}
 		},
 	}
 	options := cache.HandlerOptions{Coalesce: style.Coalesce}
+	if style.Scoped {
+		c.view.tenant = tenantName(p.random.IntN(tenants))
+		options.Scope = cache.Scope{Index: tenantLabel, Value: c.view.tenant}
+	}
 	if !style.Resync {
 		options.ResyncPeriod = new(time.Duration(0))
 	}

@@ -62,6 +62,7 @@ func soakAgainst(ctx context.Context, server *embedded.Server, o options) error 
 }
 
 func (s *soak) run(ctx context.Context, duration time.Duration) error {
+	s.pool.block()
 	if err := s.pool.fill(); err != nil {
 		return err
 	}
@@ -78,6 +79,7 @@ func (s *soak) run(ctx context.Context, duration time.Duration) error {
 		if late = measureLevel(); rounds == 0 {
 			early = late
 		}
+		s.pool.block()
 		fmt.Printf("%6s  %7d starts  %d objects agree  %v\n", time.Since(began).Round(time.Second), s.pool.starts, objects, late)
 	}
 

@@ -80,8 +80,11 @@ func newSubject(config *rest.Config, m mode) (*subject, error) {
 	}
 	s.informer = cache.NewSharedIndexInformerWithOptions(s, &unstructured.Unstructured{}, cache.SharedIndexInformerOptions{
 		ResyncPeriod: 2 * time.Second,
-		Indexers:     cache.Indexers{cache.NamespaceIndex: cache.MetaNamespaceIndexFunc},
-		PagePolicy:   cache.PagePolicy{Size: m.pageSize, PreferStream: m.streams && m.pageSize > 0},
+		Indexers: cache.Indexers{
+			cache.NamespaceIndex: cache.MetaNamespaceIndexFunc,
+			tenantLabel:          func(obj any) ([]string, error) { return []string{tenantOf(obj)}, nil },
+		},
+		PagePolicy: cache.PagePolicy{Size: m.pageSize, PreferStream: m.streams && m.pageSize > 0},
 	})
 	return s, nil
 }

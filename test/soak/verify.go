@@ -32,37 +32,50 @@ func (s *soak) awaitRecovery(ctx context.Context) error {
 }
 
 // verify waits, with the load paused, for every cache, index and live handler to
-// agree with the server. It returns the number of objects.
+// agree with the server: first while some tenants still block, and then those
+// too. It returns the number of objects.
 func (s *soak) verify(ctx context.Context) (int, error) {
 	list, err := s.server.Client().Resource(embedded.Widgets).List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return 0, err
 	}
-	server := versions{}
-	for i := range list.Items {
-		server.add(&list.Items[i])
+	server := map[string]versions{"": {}} // by tenant, and all of them
+	for i := range tenants {
+		server[tenantName(i)] = versions{}
 	}
-	// Far shorter than a watch's timeout, so no relist comes to hide a difference.
-	var difference error
-	err = wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, 20*time.Second, true, func(context.Context) (bool, error) {
-		difference = s.differsFrom(server)
-		return difference == nil, nil
-	})
-	return len(server), errors.Join(difference, err)
+	for i := range list.Items {
+		server[""].add(&list.Items[i])
+		server[tenantOf(&list.Items[i])].add(&list.Items[i])
+	}
+	if err := s.awaitAgreement(ctx, server, true); err != nil {
+		return 0, err
+	}
+	s.pool.unblock()
+	return len(list.Items), s.awaitAgreement(ctx, server, false)
 }
 
-func (s *soak) differsFrom(server versions) error {
+// awaitAgreement waits far less than a watch's timeout, so no relist comes to hide a difference.
+func (s *soak) awaitAgreement(ctx context.Context, server map[string]versions, someBlock bool) error {
+	var difference error
+	err := wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, 20*time.Second, true, func(context.Context) (bool, error) {
+		difference = s.differsFrom(server, someBlock)
+		return difference == nil, nil
+	})
+	return errors.Join(difference, err)
+}
+
+func (s *soak) differsFrom(server map[string]versions, someBlock bool) error {
 	live := map[*subject]int{}
 	for _, c := range s.pool.live {
 		live[c.subject]++
 	}
 	for _, subject := range s.subjects {
-		if err := subject.differsFrom(server, live[subject]); err != nil {
+		if err := subject.differsFrom(server[""], live[subject]); err != nil {
 			return fmt.Errorf("%s: %w", subject.name, err)
 		}
 	}
 	for _, c := range s.pool.live {
-		if err := c.view.differsFrom(server); err != nil {
+		if err := c.view.differsFrom(server[c.view.tenant]); err != nil && !(someBlock && c.style.Blocks) {
 			return fmt.Errorf("%s %w", c.name, err)
 		}
 	}

@@ -21,11 +21,15 @@ func (v versions) add(obj any) {
 	v[key] = version
 }
 
-func identify(obj any) (key, version string) {
+func objectIn(obj any) metav1.Object {
 	if tombstone, ok := obj.(cache.DeletedFinalStateUnknown); ok {
 		obj = tombstone.Obj
 	}
-	object := obj.(metav1.Object)
+	return obj.(metav1.Object)
+}
+
+func identify(obj any) (key, version string) {
+	object := objectIn(obj)
 	return cache.MetaObjectToName(object).String(), object.GetResourceVersion()
 }
 
@@ -39,10 +43,11 @@ func (v versions) differsFrom(server versions) error {
 	return fmt.Errorf("has %s at version %q, and the server at %q (%d objects against %d)", key, v[key], server[key], len(v), len(server))
 }
 
-// view is a handler that rebuilds the collection from its callbacks. It reports
-// each one that does not follow from those before it.
+// view is a handler that rebuilds the collection, or a tenant's part of it, from its
+// callbacks. It reports each one that does not follow from those before it.
 type view struct {
 	ctx    context.Context // the handler's lifetime
+	tenant string          // empty if it follows all
 	before func()          // called as each callback begins
 	report func(error)
 
@@ -85,6 +90,9 @@ func (v *view) apply(event string, obj any, change func(key, known, version stri
 		if v.late++; v.late > 1 {
 			v.report(fmt.Errorf("called %d times after it was stopped", v.late))
 		}
+	}
+	if owner := tenantOf(obj); v.tenant != "" && owner != v.tenant {
+		v.report(fmt.Errorf("%s: %s at version %s, which belongs to %q", key, event, version, owner))
 	}
 	if known := v.known[key]; !change(key, known, version) {
 		v.report(fmt.Errorf("%s: %s at version %s, when it last saw version %q", key, event, version, known))

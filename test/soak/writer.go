@@ -16,7 +16,14 @@ import (
 const (
 	slots       = 300 // names in use
 	deleteOneIn = 4   // of the writes to a widget that exists
+	moveOneIn   = 4   // of the patches, which give a widget to some tenant
+	tenants     = 10
+	tenantLabel = "tenant" // also the name of its index
 )
+
+func tenantName(n int) string { return fmt.Sprint("tenant-", n%tenants) }
+
+func tenantOf(obj any) string { return objectIn(obj).GetLabels()[tenantLabel] }
 
 // writer creates, changes and deletes widgets under a fixed set of names.
 type writer struct {
@@ -29,6 +36,7 @@ type writer struct {
 func widget(slot int) *unstructured.Unstructured {
 	w := embedded.NewWidget(fmt.Sprint("ns-", slot%7), fmt.Sprint("widget-", slot), 200)
 	w.Object["spec"].(map[string]any)["value"] = int64(0)
+	w.SetLabels(map[string]string{tenantLabel: tenantName(slot)})
 	return w
 }
 
@@ -46,6 +54,9 @@ func (w *writer) write(ctx context.Context) error {
 		err = widgets.Delete(ctx, target.GetName(), metav1.DeleteOptions{})
 	} else {
 		patch := fmt.Appendf(nil, `{"spec":{"value":%d}}`, w.random.Int32())
+		if w.random.IntN(moveOneIn) == 0 {
+			patch = fmt.Appendf(nil, `{"metadata":{"labels":{%q:%q}}}`, tenantLabel, tenantName(w.random.IntN(tenants)))
+		}
 		_, err = widgets.Patch(ctx, target.GetName(), types.MergePatchType, patch, metav1.PatchOptions{})
 	}
 	if apierrors.IsNotFound(err) {

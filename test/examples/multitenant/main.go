@@ -1,6 +1,6 @@
 // Command multitenant is a platform in the manner of kcp: one informer holds
 // every tenant's widgets under keys that name the tenant, and each tenant has a
-// view of it whose handlers end when the tenant leaves.
+// view of it whose handlers are scoped to the tenant and end when it leaves.
 //
 // It starts an API server on loopback and shows two tenants come and go. In a
 // swapped module, import k8s.io/client-go/tools/cache for the same API.
@@ -62,9 +62,9 @@ func tour(ctx context.Context, widgets dynamic.NamespaceableResourceInterface, o
 func visit(ctx context.Context, v view, out io.Writer) error {
 	ctx, leave := context.WithCancel(ctx)
 	defer leave()
-	registration, err := cache.AddContextEventHandlerWithOptions(ctx, v, cache.ResourceEventHandlerFuncs{
+	registration, err := v.AddEventHandler(ctx, "greeter", cache.ResourceEventHandlerFuncs{
 		AddFunc: func(obj any) { fmt.Fprintln(out, v.tenant, "is told of", obj.(metav1.Object).GetName()) },
-	}, cache.HandlerOptions{})
+	})
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -41,62 +42,112 @@ the platform holds 2 widgets
 			t.Errorf("got:\n%s\nwant:\n%s", &out, want)
 		}
 	})
-	for _, mode := range []string{"list", "stream"} {
-		t.Run(mode, func(t *testing.T) { tenantsComeAndGo(t, server, mode) })
-	}
+	t.Run("tenants come and go", func(t *testing.T) { tenantsComeAndGo(t, server) })
 }
 
-func tenantsComeAndGo(t *testing.T, server *embedded.Server, mode string) {
-	const tenants = 12 // enough for one name, t1, to be the start of others
-	ctx, namespace := t.Context(), mode
-	widgets := server.Client().Resource(embedded.Widgets).Namespace(namespace)
+// A platform is an informer with a handler for each tenant.
+type platform struct {
+	informer cache.SharedIndexInformer
+	client   *deafClient
+	stays    []*stay
+}
+
+// A platform that lists and one that streams follow the same widgets, which take the server seconds to write.
+func tenantsComeAndGo(t *testing.T, server *embedded.Server) {
+	const (
+		namespace = "platform"
+		tenants   = 1000
+		changed   = 100 // the first tenants' widgets
+		stuck     = 1   // this tenant's handler blocks; its name is the start of others
+	)
+	ctx, widgets := t.Context(), server.Client().Resource(embedded.Widgets).Namespace(namespace)
 	must(t, server.Load(ctx, tenants+1, func(i int) *unstructured.Unstructured {
 		if i == tenants {
 			return embedded.NewWidget(namespace, "unowned", 0)
 		}
 		return embedded.NewWidget(namespace, fmt.Sprintf("t%d.db", i), 0)
 	}))
+	stuckCtx, unstick := context.WithCancel(ctx)
+	defer unstick()
 
-	client := &deafClient{ResourceInterface: widgets}
-	informer := newInformer(source{newSource(client), mode})
-	go informer.RunWithContext(ctx)
-	must(t, cache.WaitForSync(ctx, informer))
-	if keys := informer.GetStore().ListKeys(); len(keys) != tenants || !slices.Contains(keys, "t1|"+namespace+"/db") {
-		t.Fatalf("keys are %v, want one for each tenant and none for the unowned widget", keys)
-	}
-
-	stays := make([]*stay, tenants)
-	for i := range stays {
-		stays[i] = join(t, view{informer, fmt.Sprint("t", i)})
-		stays[i].expect(t, "add db")
-	}
-	// Even tenants leave. All widgets change, and are then deleted behind the watch's back.
-	var version string
-	for i, s := range stays {
-		if i%2 == 0 {
-			s.leave()
+	var platforms []*platform
+	for _, mode := range []string{"list", "stream"} {
+		p := &platform{client: &deafClient{ResourceInterface: widgets}}
+		p.informer = newInformer(source{newSource(p.client), mode})
+		go p.informer.RunWithContext(ctx)
+		must(t, cache.WaitForSync(ctx, p.informer))
+		if keys := p.informer.GetStore().ListKeys(); len(keys) != tenants || !slices.Contains(keys, "t1|"+namespace+"/db") {
+			t.Fatalf("keys are %v, want one for each tenant and none for the unowned widget", keys)
 		}
-		widget, err := widgets.Patch(ctx, s.tenant+".db", types.MergePatchType, []byte(`{"spec":{"size":2}}`), metav1.PatchOptions{})
+		for i := range tenants {
+			var hold <-chan struct{}
+			if i == stuck {
+				hold = stuckCtx.Done()
+			}
+			p.stays = append(p.stays, join(t, view{p.informer, fmt.Sprint("t", i)}, hold))
+		}
+		// Even tenants leave.
+		for i, s := range p.stays {
+			if s.expect(t, "add db"); i%2 == 0 {
+				s.leave()
+			}
+		}
+		platforms = append(platforms, p)
+	}
+
+	var version string
+	for i := range changed {
+		widget, err := widgets.Patch(ctx, fmt.Sprintf("t%d.db", i), types.MergePatchType, []byte(`{"spec":{"size":2}}`), metav1.PatchOptions{})
 		must(t, err)
 		version = widget.GetResourceVersion()
 	}
-	must(t, cache.WaitForResourceVersion(ctx, informer, version))
-	client.deafen()
-	must(t, widgets.DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{}))
-	must(t, cache.ForceRelist(informer))
+	// The even tenants come back, and then the changed widgets are deleted behind the watches' backs.
+	for _, p := range platforms {
+		must(t, cache.WaitForResourceVersion(ctx, p.informer, version))
+		if backlog := backlogOf(t, p.informer, p.stays[stuck].tenant); backlog != 1 {
+			t.Errorf("the stuck tenant holds %d events, of which 1 is its own", backlog)
+		}
+		for i := 0; i < tenants; i += 2 {
+			p.stays = append(p.stays, join(t, view{p.informer, p.stays[i].tenant}, nil))
+		}
+		p.client.deafen()
+	}
+	unstick()
+	for i := range changed {
+		must(t, widgets.Delete(ctx, fmt.Sprintf("t%d.db", i), metav1.DeleteOptions{}))
+	}
 
-	for i := 1; i < tenants; i += 2 {
-		stays[i].expect(t, "add db", "update db", "tombstone "+key(stays[i].tenant, namespace, "db"))
-		stays[i].leave()
+	for _, p := range platforms {
+		must(t, cache.ForceRelist(p.informer))
+		for i, s := range slices.Backward(p.stays) {
+			switch tombstone := "tombstone " + key(s.tenant, namespace, "db"); {
+			case i < tenants && i%2 == 0:
+				s.expect(t, "add db")
+			case i < changed:
+				s.expect(t, "add db", "update db", tombstone)
+			case i >= tenants && 2*(i-tenants) < changed:
+				s.expect(t, "add db", tombstone)
+			default:
+				s.expect(t, "add db", "update db") // from the relist
+			}
+			s.leave()
+		}
+		eventually(func() bool {
+			status, err := cache.StatusOf(p.informer)
+			return err == nil && len(status.Handlers) == 0
+		})
+		cachetest.VerifyNoHandlers(t, p.informer)
 	}
-	for i := 0; i < tenants; i += 2 {
-		stays[i].expect(t, "add db")
+}
+
+func backlogOf(t *testing.T, informer cache.SharedInformer, tenant string) int {
+	status, err := cache.StatusOf(informer)
+	must(t, err)
+	i := slices.IndexFunc(status.Handlers, func(h cache.HandlerStatus) bool { return h.Scope.Value == tenant })
+	if i < 0 {
+		t.Fatalf("%s has no handler", tenant)
 	}
-	eventually(func() bool {
-		status, err := cache.StatusOf(informer)
-		return err == nil && len(status.Handlers) == 0
-	})
-	cachetest.VerifyNoHandlers(t, informer)
+	return status.Handlers[i].Backlog
 }
 
 // source streams its lists or does not.
@@ -107,32 +158,25 @@ type source struct {
 
 func (s source) IsWatchListSemanticsUnSupported() bool { return s.mode == "list" }
 
-// deafClient can lose its watch without telling the informer.
+// deafClient can lose the events of its open watches without telling the informer.
 type deafClient struct {
 	dynamic.ResourceInterface
-
-	mu      sync.Mutex
-	current watch.Interface
-	deaf    bool
+	deafened atomic.Int32
 }
 
-func (c *deafClient) Watch(ctx context.Context, options metav1.ListOptions) (watcher watch.Interface, err error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.deaf && options.SendInitialEvents == nil {
-		return watch.NewFake(), nil
+func (c *deafClient) Watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+	atOpening := c.deafened.Load()
+	watcher, err := c.ResourceInterface.Watch(ctx, options)
+	if err != nil {
+		return nil, err
 	}
-	c.current, err = c.ResourceInterface.Watch(ctx, options)
-	return c.current, err
+	// A watch that is stopped may end with an error, which nobody would receive.
+	return watch.Filter(watcher, func(e watch.Event) (watch.Event, bool) {
+		return e, c.deafened.Load() == atOpening && e.Type != watch.Error
+	}), nil
 }
 
-// deafen ends the watch; those that resume it stay silent.
-func (c *deafClient) deafen() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.deaf = true
-	c.current.Stop()
-}
+func (c *deafClient) deafen() { c.deafened.Add(1) }
 
 // stay records what one tenant's handler is told.
 type stay struct {
@@ -143,14 +187,19 @@ type stay struct {
 	events []string
 }
 
-func join(t *testing.T, v view) *stay {
+// join adds a handler, which waits for hold after each add if that is set.
+func join(t *testing.T, v view, hold <-chan struct{}) *stay {
 	ctx, leave := context.WithCancel(t.Context())
 	s := &stay{tenant: v.tenant, leave: leave}
-	_, err := cache.AddContextEventHandlerWithOptions(ctx, v, cache.ResourceEventHandlerFuncs{
-		AddFunc:    func(obj any) { s.record("add", obj) },
+	_, err := v.AddEventHandler(ctx, "recorder", cache.ResourceEventHandlerFuncs{
+		AddFunc: func(obj any) {
+			if s.record("add", obj); hold != nil {
+				<-hold
+			}
+		},
 		UpdateFunc: func(_, obj any) { s.record("update", obj) },
 		DeleteFunc: func(obj any) { s.record("delete", obj) },
-	}, cache.HandlerOptions{})
+	})
 	must(t, err)
 	return s
 }

@@ -1,34 +1,24 @@
 package main
 
 import (
-	"strings"
+	"context"
 
 	"example.com/reinform/cache"
 )
 
-// view is all that one tenant may see of the shared informer. It is a
-// cache.HandlerRegistry, so cache.AddContextEventHandlerWithOptions takes it
-// and registers through its filter.
+// view is all that one tenant may see of the shared informer.
 type view struct {
 	informer cache.SharedIndexInformer
 	tenant   string
 }
 
-func (v view) AddEventHandlerWithOptions(handler cache.ResourceEventHandler, options cache.HandlerOptions) (cache.ResourceEventHandlerRegistration, error) {
-	return v.informer.AddEventHandlerWithOptions(cache.FilteringResourceEventHandler{FilterFunc: v.owns, Handler: handler}, options)
-}
-
-func (v view) RemoveEventHandler(registration cache.ResourceEventHandlerRegistration) error {
-	return v.informer.RemoveEventHandler(registration)
-}
-
-func (v view) owns(obj any) bool {
-	// A delete that a relist discovers arrives as a tombstone with the platform's key.
-	if tombstone, ok := obj.(cache.DeletedFinalStateUnknown); ok {
-		return strings.HasPrefix(tombstone.Key, v.tenant+"|")
-	}
-	tenant, _, _ := tenantOf(obj)
-	return tenant == v.tenant
+// AddEventHandler tells handler of the tenant's widgets until ctx ends. It fails,
+// and shows nothing, if the informer is one that would ignore the scope.
+func (v view) AddEventHandler(ctx context.Context, name string, handler cache.ResourceEventHandler) (cache.ResourceEventHandlerRegistration, error) {
+	return cache.AddContextEventHandlerWithOptions(ctx, v.informer, handler, cache.HandlerOptions{
+		Name:  name,
+		Scope: cache.Scope{Index: byTenant, Value: v.tenant},
+	})
 }
 
 // Get finds a widget by the name that the tenant knows it by.
