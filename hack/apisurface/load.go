@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"go/ast"
+	"go/token"
 	"go/types"
 	"os"
 
@@ -16,12 +18,14 @@ var Replaced = []string{"./tools/cache", "./tools/cache/synctrack", "./tools/cac
 // Load compiles packages of the module in dir and describes them. env is added
 // to the go command's environment.
 func Load(ctx context.Context, dir string, env []string, patterns ...string) (Surface, error) {
+	fset := token.NewFileSet()
 	loaded, err := packages.Load(&packages.Config{
+		Fset:       fset,
 		Context:    ctx,
 		Dir:        dir,
 		Env:        append(append(os.Environ(), "GOWORK=off"), env...),
 		BuildFlags: []string{"-mod=readonly"},
-		Mode:       packages.NeedName | packages.NeedTypes,
+		Mode:       packages.NeedName | packages.NeedTypes | packages.NeedModule,
 	}, patterns...)
 	var typed []*types.Package
 	for _, pkg := range loaded {
@@ -36,5 +40,11 @@ func Load(ctx context.Context, dir string, env []string, patterns ...string) (Su
 	if err != nil {
 		return nil, fmt.Errorf("loading the API of %s: %w", dir, err)
 	}
-	return Describe(typed...), nil
+	module, surface := loaded[0].Module, Describe(typed...)
+	markers := sourceMarkers{
+		compiled: fset, modulePath: module.Path, dir: module.Dir,
+		parsed: token.NewFileSet(), deprecatedInFiles: map[string][]*ast.Ident{},
+	}
+	surface.MarkDeprecated(markers.isDeprecated, typed...)
+	return surface, markers.err
 }

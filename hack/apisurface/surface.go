@@ -14,7 +14,7 @@ import (
 // Kind is a sort of fact.
 type Kind string
 
-// The kinds of fact. The last three are abilities: they are present or absent.
+// The kinds of fact. The last four have no text: they are present or absent.
 const (
 	Name            Kind = "name"
 	Field           Kind = "field"
@@ -24,6 +24,7 @@ const (
 	OnValues        Kind = "callable on a value"
 	Comparable      Kind = "comparable"
 	Unkeyed         Kind = "all fields exported"
+	Deprecated      Kind = "deprecated"
 )
 
 // Key says what a fact is about. Subject is as in "cache.Store.Add".

@@ -35,7 +35,7 @@ func Runtime(sources fs.FS, target release.Release, interfaces string) (tree.Tre
 	if err != nil {
 		return nil, err
 	}
-	files := tree.Tree{}
+	files, leftOut := tree.Tree{}, tree.Tree{}
 	for name, data := range own {
 		if place(name) == "" {
 			return nil, fmt.Errorf("embedded source %s has no place in a composed module", name)
@@ -47,12 +47,14 @@ func Runtime(sources fs.FS, target release.Release, interfaces string) (tree.Tre
 		text, applies, err := resolveTags(string(data), tags)
 		if err == nil && applies {
 			files[place(name)], err = format.Source([]byte(fmt.Sprintf(header, name) + renameImports(text)))
+		} else {
+			leftOut[place(name)] = []byte(renameImports(text))
 		}
 		if err != nil {
 			return nil, fmt.Errorf("embedded source %s: %w", name, err)
 		}
 	}
-	return files, nil
+	return files, completeGodoc(files, leftOut)
 }
 
 // Version identifies the runtime by a digest of its sources. Unlike a version
