@@ -8,6 +8,7 @@ import (
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/klog/v2"
+	"k8s.io/utils/ptr"
 
 	"example.com/reinform/internal/fanout"
 )
@@ -41,7 +42,7 @@ func AddContextEventHandlerWithOptions(ctx context.Context, informer HandlerRegi
 		return nil, errors.New("handler was not added because it or the informer is nil")
 	}
 	if options.Logger == nil {
-		options.Logger = new(klog.FromContext(ctx))
+		options.Logger = ptr.To(klog.FromContext(ctx))
 	}
 	guard := &contextHandler{handler: handler, done: ctx.Done(), labels: fanout.Labels(ctx)}
 	if options.Scope != (Scope{}) {

@@ -12,8 +12,7 @@ type ResourceEventHandlerRegistration interface {
 	// HasSynced reports whether the informer has synced and the handler has
 	// returned from every add of its initial list.
 	HasSynced() bool
-	// HasSyncedChecker is HasSynced in a form that can be waited for.
-	HasSyncedChecker() DoneChecker
+	syncChecking
 }
 
 // HandlerOptions configures one handler. Every field may be left out.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"example.com/reinform/internal/compat"
 	"example.com/reinform/internal/fanout"
 )
 
@@ -24,20 +25,6 @@ type registration struct {
 
 func (r *registration) HasSynced() bool { return r.subscription.HasSynced() }
 
-func (r *registration) HasSyncedChecker() DoneChecker { return registrationSync{r} }
-
-type registrationSync struct{ registration *registration }
-
-func (c registrationSync) Done() <-chan struct{} { return c.registration.subscription.Synced() }
-
-func (c registrationSync) Name() string {
-	name := c.registration.informer.HasSyncedChecker().Name() + " + event handler " + c.registration.name
-	if scope := c.registration.scope; scope != (Scope{}) {
-		name += " (" + scope.String() + ")"
-	}
-	return name
-}
-
 func (s *sharedIndexInformer) AddEventHandler(handler ResourceEventHandler) (ResourceEventHandlerRegistration, error) {
 	return s.register(handler, HandlerOptions{})
 }
@@ -55,7 +42,7 @@ func (s *sharedIndexInformer) register(handler ResourceEventHandler, options Han
 	if err != nil {
 		return nil, err
 	}
-	config := fanout.Config{Handler: handler, Scope: scope, Coalesce: options.Coalesce, Logger: options.logger()}
+	config := fanout.Config{Handler: handler, Scope: scope, Coalesce: options.Coalesce, Logger: options.logger(), Untraced: !compat.TracesSlowHandlers}
 	// A wrapper may have replaced either the options or the handler.
 	options.receipt.sign(options.Scope)
 	if guard, ok := handler.(*contextHandler); ok {

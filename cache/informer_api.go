@@ -42,8 +42,7 @@ type SharedInformer interface {
 	// HasSynced reports whether the store has held a complete list. Handlers may
 	// be behind: ask their registrations.
 	HasSynced() bool
-	// HasSyncedChecker is HasSynced in a form that can be waited for.
-	HasSyncedChecker() DoneChecker
+	syncChecking
 	// LastSyncResourceVersion returns the last version seen in a list or a
 	// watch. The store may not have reached it yet.
 	LastSyncResourceVersion() string
@@ -56,8 +55,7 @@ type SharedInformer interface {
 	SetTransform(handler TransformFunc) error
 	// IsStopped reports whether the informer has run and ended.
 	IsStopped() bool
-
-	releaseMethods
+	shardSetting
 }
 
 // A SharedIndexInformer is a SharedInformer whose store has indexes.

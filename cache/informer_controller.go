@@ -15,8 +15,7 @@ type Controller interface {
 	Run(stopCh <-chan struct{})
 	// HasSynced reports whether the first list has been processed.
 	HasSynced() bool
-	// HasSyncedChecker is HasSynced in a form that can be waited for.
-	HasSyncedChecker() DoneChecker
+	syncChecking
 	// LastSyncResourceVersion returns the last version that the reflector saw.
 	LastSyncResourceVersion() string
 }
@@ -25,10 +24,9 @@ type Controller interface {
 // through, which makes it the way to find the informer behind them.
 type informerView struct{ informer *sharedIndexInformer }
 
-func (informerView) Run(<-chan struct{})             {}
-func (informerView) RunWithContext(context.Context)  {}
-func (v informerView) HasSynced() bool               { return v.informer.HasSynced() }
-func (v informerView) HasSyncedChecker() DoneChecker { return v.informer.HasSyncedChecker() }
+func (informerView) Run(<-chan struct{})            {}
+func (informerView) RunWithContext(context.Context) {}
+func (v informerView) HasSynced() bool              { return v.informer.HasSynced() }
 
 func (v informerView) LastSyncResourceVersion() string {
 	if !compat.ControllerShowsResourceVersion() {

@@ -13,6 +13,7 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/klog/v2"
+	"k8s.io/utils/ptr"
 
 	"example.com/reinform/internal/fanout"
 	"example.com/reinform/reflector"
@@ -24,7 +25,7 @@ func NewSharedIndexInformerWithOptions(lw ListerWatcher, exampleObject runtime.O
 	s := &sharedIndexInformer{
 		source:      lw,
 		example:     exampleObject,
-		store:       newCache(deletionHandling(options.KeyFunc), options.Indexers, WithStoreMetrics(options.Identifier, options.InformerMetricsProvider)),
+		store:       newCache(deletionHandling(options.KeyFunc), options.Indexers, options.storeMetrics()),
 		detector:    NewCacheMutationDetector(fmt.Sprintf("%T", exampleObject)),
 		monitor:     reflector.NewMonitor(),
 		synced:      make(chan struct{}),
@@ -101,7 +102,7 @@ func (s *sharedIndexInformer) start(ctx context.Context) *Reflector {
 	r := reflector.New(s.options.source(s.source), s.example, s.newSink(ctx), reflector.Options{
 		Name:                 callSite(),
 		TypeDescription:      s.options.ObjectDescription,
-		Logger:               new(klog.FromContext(ctx)),
+		Logger:               ptr.To(klog.FromContext(ctx)),
 		ResyncPeriod:         s.checkPeriod,
 		PagePolicy:           s.options.PagePolicy,
 		OnError:              s.onError,
@@ -161,15 +162,8 @@ func (s *sharedIndexInformer) HasSynced() bool     { return isClosed(s.synced) }
 func (s *sharedIndexInformer) GetStore() Store     { return s.store }
 func (s *sharedIndexInformer) GetIndexer() Indexer { return s.store }
 
-func (s *sharedIndexInformer) HasSyncedChecker() DoneChecker { return informerSync{s} }
-
 func (s *sharedIndexInformer) LastSyncResourceVersion() string {
 	return lastVersionOf(s.reflector.Load())
 }
 
 func (s *sharedIndexInformer) GetController() Controller { return informerView{s} }
-
-type informerSync struct{ informer *sharedIndexInformer }
-
-func (c informerSync) Name() string          { return fmt.Sprintf("SharedIndexInformer %T", c.informer.example) }
-func (c informerSync) Done() <-chan struct{} { return c.informer.synced }

@@ -11,34 +11,22 @@ import (
 	"example.com/reinform/listwatch"
 )
 
-// SharedIndexInformerOptions configures a shared informer. Every field may be left out.
 type SharedIndexInformerOptions struct {
-	// ResyncPeriod is the default for handlers, and how often the informer looks
-	// for handlers that are due. Zero means that it never resyncs.
-	ResyncPeriod time.Duration
-	// Indexers index the store.
-	Indexers Indexers
-	// ObjectDescription names the objects in logs and errors.
-	ObjectDescription string
-	// Identifier labels the informer's metrics. Without one it publishes none.
-	Identifier InformerNameAndResource
-	// InformerMetricsProvider stands in for the one given to SetInformerMetricsProvider.
+	ResyncPeriod            time.Duration
+	Indexers                Indexers
+	ObjectDescription       string
+	Identifier              InformerNameAndResource
 	InformerMetricsProvider InformerMetricsProvider
-	// ShardSelector restricts the informer to one shard, as NewShardedListWatch does.
+	// ShardSelector restricts the informer to one shard, as [NewShardedListWatch] does.
+	// Nil means all objects.
 	ShardSelector sharding.Selector
-
-	// PagePolicy bounds the replies to lists. A wrong one is reported as a failed list.
-	PagePolicy PagePolicy
-	// KeyFunc stands in for MetaNamespaceKeyFunc. It gets objects as the
-	// transform left them, and never a tombstone.
-	KeyFunc KeyFunc
-	// Filter says which objects are stored, as the transform left them. One that
-	// stops passing is deleted. It is called on the goroutine of Run.
-	Filter func(obj any) bool
+	PagePolicy    PagePolicy
+	KeyFunc       KeyFunc
+	Filter        func(obj any) bool
 }
 
-// releaseMethods is what SharedInformer has from client-go v0.38 on.
-type releaseMethods interface {
+// shardSetting is what SharedInformer has from client-go v0.38 on.
+type shardSetting interface {
 	// SetShardSelector restricts the informer to one shard, as
 	// NewShardedListWatch does. It fails once the informer has started.
 	SetShardSelector(selector sharding.Selector) error

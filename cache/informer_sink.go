@@ -38,7 +38,7 @@ var errIndexPanicked = errors.New("an index function panicked")
 func (s *sharedIndexInformer) newSink(ctx context.Context) *informerSink {
 	sink := &informerSink{informer: s, store: s.store, ctx: ctx, transform: s.transform, queueing: compat.InformerQueueing()}
 	if sink.queueing.InOrder {
-		sink.metrics = newQueueMetrics(s.options.Identifier, s.options.InformerMetricsProvider)
+		sink.metrics = s.options.queueMetrics()
 	}
 	return sink
 }

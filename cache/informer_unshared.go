@@ -1,40 +1,8 @@
 package cache
 
 import (
-	"fmt"
-	"time"
-
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/klog/v2"
-
 	"example.com/reinform/internal/compat"
 )
-
-// InformerOptions describes an informer with one handler. ListerWatcher,
-// ObjectType and Handler are required.
-type InformerOptions struct {
-	// Logger is for the queue. The reflector logs to that of Run's context.
-	Logger        *klog.Logger
-	ListerWatcher ListerWatcher
-	// ObjectType is an example of the objects that a watch may bring.
-	ObjectType runtime.Object
-	// Handler is called in order on the goroutine of Run, after the store has
-	// changed. While it runs, the store stands still.
-	Handler ResourceEventHandler
-	// ResyncPeriod is the time between updates for every object. Zero means never.
-	ResyncPeriod time.Duration
-	// MinWatchTimeout is as in ReflectorOptions.
-	MinWatchTimeout time.Duration
-	// Indexers index the store, which is then an Indexer.
-	Indexers Indexers
-	// Transform is applied once to each object before it is stored.
-	Transform TransformFunc
-	// Identifier and InformerMetricsProvider are as in SharedIndexInformerOptions.
-	Identifier              InformerNameAndResource
-	InformerMetricsProvider InformerMetricsProvider
-	// PagePolicy bounds the replies to lists. A wrong one is reported as a failed list.
-	PagePolicy PagePolicy
-}
 
 // NewInformerWithOptions returns a store, and a controller that keeps it current
 // and calls the handler. Only the controller should write to the store.
@@ -46,8 +14,7 @@ func NewInformerWithOptions(options InformerOptions) (Store, Controller) {
 }
 
 func newUnsharedInformer(options InformerOptions) (Indexer, Controller) {
-	store := newCache(DeletionHandlingMetaNamespaceKeyFunc, options.Indexers,
-		WithStoreMetrics(options.Identifier, options.InformerMetricsProvider))
+	store := newCache(DeletionHandlingMetaNamespaceKeyFunc, options.Indexers, options.storeMetrics())
 	gates := compat.InformerQueueing()
 	queue := newInformerQueue(gates, options, store)
 	sink := &queueSink{storeSink: storeSink{queue}, queue: queue, atomic: gates.Atomic, consumer: store}
@@ -62,30 +29,4 @@ func newUnsharedInformer(options InformerOptions) (Indexer, Controller) {
 		FullResyncPeriod: options.ResyncPeriod,
 		PagePolicy:       options.PagePolicy,
 	}}
-}
-
-func newInformerQueue(g compat.Queueing, options InformerOptions, store Store) deltaQueue {
-	if !g.InOrder {
-		return NewDeltaFIFOWithOptions(DeltaFIFOOptions{
-			Name:                  fmt.Sprintf("DeltaFIFO %T", options.ObjectType),
-			Logger:                options.Logger,
-			Transformer:           options.Transform,
-			KnownObjects:          store,
-			EmitDeltaTypeReplaced: true,
-		})
-	}
-	fifo := RealFIFOOptions{
-		Name:                  fmt.Sprintf("RealFIFO %T", options.ObjectType),
-		Logger:                options.Logger,
-		Transformer:           options.Transform,
-		Identifier:            options.Identifier,
-		MetricsProvider:       options.InformerMetricsProvider,
-		AtomicEvents:          g.Atomic,
-		EmitDeltaTypeBookmark: g.Atomic,
-		UnlockWhileProcessing: g.Unlocked,
-	}
-	if !g.Atomic {
-		fifo.KnownObjects = store
-	}
-	return NewRealFIFOWithOptions(fifo)
 }

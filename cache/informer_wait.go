@@ -2,11 +2,7 @@ package cache
 
 import (
 	"context"
-	"fmt"
-	"reflect"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
@@ -48,17 +44,6 @@ func waitAndLog(ctx context.Context, cacheSyncs []InformerSynced, fields ...any)
 	return synced
 }
 
-// A DoneChecker is something that finishes once and can be waited for.
-type DoneChecker interface {
-	// Name describes it, for logs.
-	Name() string
-	// Done returns a channel that is closed when it has finished.
-	Done() <-chan struct{}
-}
-
-// IsDone reports whether checker has finished.
-func IsDone(checker DoneChecker) bool { return isClosed(checker.Done()) }
-
 func isClosed(ch <-chan struct{}) (closed bool) {
 	select {
 	case <-ch:
@@ -66,67 +51,4 @@ func isClosed(ch <-chan struct{}) (closed bool) {
 	default:
 	}
 	return closed
-}
-
-// WaitFor reports whether all checkers finish before ctx ends. Unless what is
-// empty, it logs its start, each checker as it finishes, and those that do not.
-func WaitFor(ctx context.Context, what string, checkers ...DoneChecker) bool {
-	logger := klog.FromContext(ctx)
-	if what != "" {
-		var markHelper func()
-		markHelper, logger = logger.WithCallStackHelper()
-		markHelper()
-		logger.Info("Waiting", "for", what)
-	}
-	settled := make(chan DoneChecker, len(checkers))
-	var waiting sync.WaitGroup
-	defer waiting.Wait()
-	for _, checker := range checkers {
-		waiting.Go(func() {
-			select {
-			case <-ctx.Done():
-			case <-checker.Done():
-			}
-			settled <- checker
-		})
-	}
-	var unfinished []string
-	for range checkers {
-		if checker := <-settled; !IsDone(checker) {
-			unfinished = append(unfinished, checker.Name())
-		} else if what != "" {
-			logger.Info("Done waiting", "for", what, "instance", checker.Name())
-		}
-	}
-	if what != "" && unfinished != nil {
-		logger.Info("Timed out waiting", "for", what, "cause", context.Cause(ctx), "instances", slices.Sorted(slices.Values(unfinished)))
-	}
-	return unfinished == nil
-}
-
-// SyncResult is the outcome of waiting for a factory's informers.
-type SyncResult struct {
-	// Err is nil if all synced, and otherwise why the wait ended.
-	Err    error
-	Synced map[reflect.Type]bool
-}
-
-// AsError returns nil if Err is nil, and otherwise wraps it and names the unsynced informers.
-func (c SyncResult) AsError() error { return syncFailure(c.Synced, c.Err) }
-
-func syncFailure[K interface {
-	comparable
-	fmt.Stringer
-}](synced map[K]bool, cause error) error {
-	if cause == nil {
-		return nil
-	}
-	var names []string
-	for informer := range synced {
-		if !synced[informer] {
-			names = append(names, informer.String())
-		}
-	}
-	slices.Sort(names)
-	return fmt.Errorf("failed to sync all caches: %s: %w", strings.Join(names, ", "), cause)
 }

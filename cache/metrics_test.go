@@ -1,3 +1,5 @@
+//go:build !before_v36
+
 package cache
 
 import (

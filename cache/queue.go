@@ -1,13 +1,11 @@
 package cache
 
 import (
-	"cmp"
 	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"k8s.io/klog/v2"
 	"k8s.io/utils/trace"
 )
 
@@ -33,20 +31,10 @@ type Queue interface {
 	// the first Replace, or nothing if an Add, Update or Delete came before it.
 	HasSynced() bool
 
-	// HasSyncedChecker returns a checker that is done when HasSynced is true.
-	HasSyncedChecker() DoneChecker
+	syncChecking
 
 	// Close stops Pop from waiting. Entries can still be added and popped.
 	Close()
-}
-
-// QueueWithBatch is a [Queue] that can hand over several entries at once.
-type QueueWithBatch interface {
-	Queue
-
-	// PopBatch is Pop for a run of entries. It calls processSingle if the run
-	// has one entry and processBatch otherwise, so the two must agree.
-	PopBatch(processBatch ProcessBatchFunc, processSingle PopProcessFunc) error
 }
 
 // keptRoom is the number of entries for which a queue's map never gives memory back. One
@@ -105,12 +93,6 @@ func (q *queueBase) init(name string) {
 	q.synced = make(chan struct{})
 }
 
-// Name returns the queue's name, for [DoneChecker].
-func (q *queueBase) Name() string { return q.name }
-
-// Done returns a channel that is closed when HasSynced becomes true.
-func (q *queueBase) Done() <-chan struct{} { return q.synced }
-
 // HasSynced reports whether the entries of the first Replace have all been
 // processed, or an Add, Update or Delete came first. It never waits.
 func (q *queueBase) HasSynced() bool { return q.seenSynced.Load() || isClosed(q.synced) }
@@ -131,11 +113,6 @@ func (q *queueBase) processed(n int) {
 		close(q.synced)
 		q.seenSynced.Store(true)
 	}
-}
-
-func queueLogger(chosen *klog.Logger, name string) klog.Logger {
-	background := klog.Background()
-	return klog.LoggerWithName(*cmp.Or(chosen, &background), name)
 }
 
 // Processing is traced if more than tracedQueueDepth entries wait behind it, and

@@ -23,12 +23,12 @@ func (c *deltaConsumer) each(deltas Deltas, initial bool) error {
 	for i, delta := range deltas {
 		var err error
 		switch delta.Type {
-		case ReplacedAll:
-			err = c.replaceAll(delta.Object.(ReplacedAllInfo), initial)
-		case SyncAll:
+		case replacedAll:
+			err = c.replaceAll(delta.Object.(replacedAllInfo), initial)
+		case syncAll:
 			c.resync()
-		case Bookmark:
-			c.store.Bookmark(delta.Object.(BookmarkInfo).ResourceVersion)
+		case bookmark:
+			c.store.objects.Bookmark(delta.Object.(bookmarkInfo).ResourceVersion)
 		default:
 			err = c.together(deltas[i:i+1], initial)
 		}
@@ -62,7 +62,7 @@ func (c *deltaConsumer) together(deltas []Delta, initial bool) (err error) {
 	return err
 }
 
-func (c *deltaConsumer) replaceAll(info ReplacedAllInfo, initial bool) error {
+func (c *deltaConsumer) replaceAll(info replacedAllInfo, initial bool) error {
 	list := c.store.newList(false)
 	if err := list.PutAll(info.Objects); err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/klog/v2"
+	"k8s.io/utils/ptr"
 
 	"example.com/reinform/internal/compat"
 	"example.com/reinform/reflector"
@@ -93,7 +94,7 @@ func (c *controller) newReflector(ctx context.Context) *Reflector {
 	r := reflector.New(c.config.ListerWatcher, c.config.ObjectType, c.sink, reflector.Options{
 		Name:                 callSite(),
 		TypeDescription:      c.config.ObjectDescription,
-		Logger:               new(klog.FromContext(ctx)),
+		Logger:               ptr.To(klog.FromContext(ctx)),
 		ResyncPeriod:         c.config.FullResyncPeriod,
 		MinWatchTimeout:      c.config.MinWatchTimeout,
 		PagePolicy:           c.config.PagePolicy,
@@ -112,7 +113,7 @@ func (c *controller) drain(ctx context.Context) {
 	}
 	queue, batches := c.config.Queue.(QueueWithBatch)
 	if batches && c.config.ProcessBatch != nil && compat.ProcessesBatches() {
-		pop = func() error { return queue.PopBatch(c.config.ProcessBatch, one) }
+		pop = func() error { return popBatchOf(queue, c.config.ProcessBatch, one) }
 	}
 	for ctx.Err() == nil {
 		if errors.Is(pop(), ErrFIFOClosed) {
@@ -122,7 +123,5 @@ func (c *controller) drain(ctx context.Context) {
 }
 
 func (c *controller) HasSynced() bool { return c.config.HasSynced() }
-
-func (c *controller) HasSyncedChecker() DoneChecker { return c.config.HasSyncedChecker() }
 
 func (c *controller) LastSyncResourceVersion() string { return lastVersionOf(c.reflector.Load()) }

@@ -14,20 +14,21 @@ const (
 	Deleted DeltaType = "Deleted"
 	// Replaced carries one object of a list, which may or may not have changed.
 	Replaced DeltaType = "Replaced"
-	// ReplacedAll carries a whole list, as a [ReplacedAllInfo].
-	ReplacedAll DeltaType = "ReplacedAll"
 	// Sync carries one known object during a resync. A [DeltaFIFO] also uses it
 	// in place of Replaced, unless EmitDeltaTypeReplaced is set.
 	Sync DeltaType = "Sync"
-	// SyncAll asks for a resync of every object, and carries a [SyncAllInfo].
-	SyncAll DeltaType = "SyncAll"
-	// Bookmark carries a resource version alone, as a [BookmarkInfo].
-	Bookmark DeltaType = "Bookmark"
+)
+
+// The kinds of Delta that a RealFIFO with atomic events adds. Not every release exports them.
+const (
+	replacedAll DeltaType = "ReplacedAll"
+	syncAll     DeltaType = "SyncAll"
+	bookmark    DeltaType = "Bookmark"
 )
 
 // aboutOneObject reports whether a Delta of this type has a key.
 func (t DeltaType) aboutOneObject() bool {
-	return t != ReplacedAll && t != SyncAll && t != Bookmark
+	return t != replacedAll && t != syncAll && t != bookmark
 }
 
 // Delta is one change. Object is the state that it led to or, for a deletion,
@@ -55,23 +56,6 @@ func (d Deltas) Newest() *Delta {
 	}
 	return &d[len(d)-1]
 }
-
-// ReplacedAllInfo is the Object of a [ReplacedAll] delta.
-type ReplacedAllInfo struct {
-	// ResourceVersion is the version of the list.
-	ResourceVersion string
-	// Objects are its items, already transformed.
-	Objects []any
-}
-
-// BookmarkInfo is the Object of a [Bookmark] delta.
-type BookmarkInfo struct {
-	// ResourceVersion is the version that the source has reached.
-	ResourceVersion string
-}
-
-// SyncAllInfo is the Object of a [SyncAll] delta.
-type SyncAllInfo struct{}
 
 // ErrZeroLengthDeltasObject is the cause in the [KeyError] for an empty [Deltas].
 var ErrZeroLengthDeltasObject = errors.New("0 length Deltas object; can't get key")

@@ -1,39 +1,14 @@
 package cache
 
 import (
-	"cmp"
 	"errors"
 
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/klog/v2"
 	"k8s.io/utils/trace"
 
+	"example.com/reinform/internal/compat"
 	"example.com/reinform/internal/shrink"
 )
-
-// DeltaFIFOOptions configures a [DeltaFIFO]. The zero value is valid.
-type DeltaFIFOOptions struct {
-	// Logger gets the queue's log, under its name. The default is klog.Background.
-	Logger *klog.Logger
-
-	// Name is the queue's name. The default is "DeltaFIFO".
-	Name string
-
-	// KeyFunction identifies objects. The default is [MetaNamespaceKeyFunc].
-	KeyFunction KeyFunc
-
-	// KnownObjects are the objects that the consumer holds. Without them, Resync
-	// does nothing, and only objects still in the queue can be deleted. Change
-	// them only from Pop's function, so that they keep step with the queue.
-	KnownObjects KeyListerGetter
-
-	// EmitDeltaTypeReplaced has Replace queue [Replaced] deltas, not [Sync] ones.
-	EmitDeltaTypeReplaced bool
-
-	// Transformer, if set, is applied to each object as it is queued.
-	Transformer TransformFunc
-}
 
 // DeltaFIFO is a [Queue] in which a key waits with all its changes, and is
 // popped as a [Deltas]. Keys are popped in the order of their first waiting
@@ -66,13 +41,11 @@ func NewDeltaFIFOWithOptions(opts DeltaFIFOOptions) *DeltaFIFO {
 		f.listedAs = Replaced
 	}
 	f.pending.Keep = keptRoom
-	f.init(cmp.Or(opts.Name, "DeltaFIFO"))
-	f.deltaSource = newDeltaSource(opts.KeyFunction, opts.KnownObjects, opts.Transformer, queueLogger(opts.Logger, f.name))
+	name, logger := opts.nameAndLogger()
+	f.init(name)
+	f.deltaSource = newDeltaSource(opts.KeyFunction, opts.KnownObjects, opts.Transformer, logger)
 	return f
 }
-
-// HasSyncedChecker returns f, which is done when HasSynced is true.
-func (f *DeltaFIFO) HasSyncedChecker() DoneChecker { return f }
 
 // KeyOf returns the key of an object, a tombstone or a [Deltas].
 func (f *DeltaFIFO) KeyOf(obj any) (string, error) { return f.keyOf(obj) }
@@ -218,7 +191,7 @@ func (f *DeltaFIFO) deleteKnownUnlessQueued() {
 		tombstone := DeletedFinalStateUnknown{Key: key}
 		switch obj, exists, err := f.known.GetByKey(key); {
 		case err != nil:
-			utilruntime.HandleErrorWithLogger(f.logger, err, "Unexpected error during lookup, placing DeleteFinalStateUnknown marker without object", "key", key)
+			compat.ReportDeltaFIFOLookup(f.logger, err, "Unexpected error during lookup, placing DeleteFinalStateUnknown marker without object", key)
 		case exists:
 			tombstone.Obj = obj
 		default:
@@ -239,7 +212,7 @@ func (f *DeltaFIFO) Resync() error {
 	for _, knownAs := range f.known.ListKeys() {
 		switch obj, exists, err := f.known.GetByKey(knownAs); {
 		case err != nil:
-			utilruntime.HandleErrorWithLogger(f.logger, err, "Unexpected error during lookup, unable to queue object for sync", "key", knownAs)
+			compat.ReportDeltaFIFOLookup(f.logger, err, "Unexpected error during lookup, unable to queue object for sync", knownAs)
 		case exists:
 			key, err := keyOrKeyError(f.keyOf, obj)
 			if err != nil {

@@ -25,9 +25,6 @@ func NewFIFO(keyFunc KeyFunc) *FIFO {
 	return f
 }
 
-// HasSyncedChecker returns f, which is done when HasSynced is true.
-func (f *FIFO) HasSyncedChecker() DoneChecker { return f }
-
 // Add queues obj, or puts it in the place of the object that waits under its key.
 func (f *FIFO) Add(obj any) error {
 	return f.write(obj, func(key string) {

@@ -1,65 +1,10 @@
 package cache
 
 import (
-	"cmp"
 	"slices"
 
-	"k8s.io/klog/v2"
+	"k8s.io/utils/trace"
 )
-
-// RealFIFOOptions configures a [RealFIFO]. Exactly one of KnownObjects and
-// AtomicEvents must be set.
-type RealFIFOOptions struct {
-	// Logger gets the queue's log, under its name. The default is klog.Background.
-	Logger *klog.Logger
-
-	// Name is the queue's name, unless Identifier has one. The default is "RealFIFO".
-	Name string
-
-	// KeyFunction identifies objects. The default is [MetaNamespaceKeyFunc].
-	KeyFunction KeyFunc
-
-	// KnownObjects are the objects that the consumer holds, from which Replace
-	// and Resync work out their deltas. Change them only from Pop's function.
-	KnownObjects KeyListerGetter
-
-	// Transformer, if set, is applied to each object as it is queued.
-	Transformer TransformFunc
-
-	// AtomicEvents has Replace queue one [ReplacedAll] and Resync one [SyncAll],
-	// and leaves it to the consumer to compare them with what it holds.
-	AtomicEvents bool
-
-	// UnlockWhileProcessing lets producers go on while the consumer works,
-	// unless the queue is long. It needs AtomicEvents, and a single consumer.
-	UnlockWhileProcessing bool
-
-	// Identifier labels metrics and traces. Unless it is reserved, there are no metrics.
-	Identifier InformerNameAndResource
-
-	// MetricsProvider overrides the one given to [SetInformerMetricsProvider].
-	MetricsProvider InformerMetricsProvider
-
-	// EmitDeltaTypeBookmark turns on [RealFIFO.Bookmark]. It needs AtomicEvents.
-	EmitDeltaTypeBookmark bool
-}
-
-// conflict describes the first contradiction in o, if it has one.
-func (o *RealFIFOOptions) conflict() string {
-	switch {
-	case o.AtomicEvents && o.KnownObjects != nil:
-		return "knownObjects must not be provided when AtomicEvents is true"
-	case o.AtomicEvents:
-		return ""
-	case o.UnlockWhileProcessing:
-		return "UnlockWhileProcessing must be false when AtomicEvents is false"
-	case o.KnownObjects == nil:
-		return "knownObjects must be provided when AtomicEvents is false"
-	case o.EmitDeltaTypeBookmark:
-		return "EmitDeltaTypeBookmark must be false when AtomicEvents is false"
-	}
-	return ""
-}
 
 // RealFIFO is a [Queue] that delivers every change, in the order of arrival,
 // and merges none.
@@ -67,7 +12,7 @@ type RealFIFO struct {
 	queueBase
 	deltaSource
 	atomicEvents, unlocks, bookmarks bool
-	id                               InformerNameAndResource
+	traceLabels                      []trace.Field
 	metrics                          queueMetrics
 
 	deltas shrinkingRing[Delta]
@@ -78,34 +23,6 @@ var (
 	_ QueueWithBatch    = (*RealFIFO)(nil)
 	_ TransformingStore = (*RealFIFO)(nil)
 )
-
-// NewRealFIFO returns a RealFIFO without atomic events. knownObjects is required.
-//
-// Deprecated: Use [NewRealFIFOWithOptions].
-func NewRealFIFO(keyFunc KeyFunc, knownObjects KeyListerGetter, transformer TransformFunc) *RealFIFO {
-	return NewRealFIFOWithOptions(RealFIFOOptions{KeyFunction: keyFunc, KnownObjects: knownObjects, Transformer: transformer})
-}
-
-// NewRealFIFOWithOptions returns an empty RealFIFO. It panics if the options
-// contradict each other.
-func NewRealFIFOWithOptions(opts RealFIFOOptions) *RealFIFO {
-	if conflict := opts.conflict(); conflict != "" {
-		panic("coding error: " + conflict)
-	}
-	f := &RealFIFO{
-		atomicEvents: opts.AtomicEvents,
-		unlocks:      opts.UnlockWhileProcessing,
-		bookmarks:    opts.EmitDeltaTypeBookmark,
-		id:           opts.Identifier,
-		metrics:      newQueueMetrics(opts.Identifier, opts.MetricsProvider),
-	}
-	f.init(cmp.Or(opts.Identifier.Name(), opts.Name, "RealFIFO"))
-	f.deltaSource = newDeltaSource(opts.KeyFunction, opts.KnownObjects, opts.Transformer, queueLogger(opts.Logger, f.name))
-	return f
-}
-
-// HasSyncedChecker returns f, which is done when HasSynced is true.
-func (f *RealFIFO) HasSyncedChecker() DoneChecker { return f }
 
 // keyOf returns the key of an object, a tombstone, a Delta or a Deltas.
 func (f *RealFIFO) keyOf(obj any) (string, error) {
@@ -149,19 +66,9 @@ func (f *RealFIFO) transformAndPush(change DeltaType, obj any) error {
 func (f *RealFIFO) push(delta Delta) {
 	f.deltas.push(delta)
 	f.changed.Broadcast()
-	if delta.Type != Bookmark {
+	if delta.Type != bookmark {
 		f.metrics.depth.Set(float64(f.deltas.len()))
 	}
-}
-
-// Bookmark queues a [Bookmark] delta, if EmitDeltaTypeBookmark is set.
-func (f *RealFIFO) Bookmark(resourceVersion string) error {
-	if f.bookmarks {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		f.push(Delta{Bookmark, BookmarkInfo{resourceVersion}})
-	}
-	return nil
 }
 
 // knownObject returns the latest state of key: queued, being processed, or else
@@ -180,7 +87,7 @@ func (f *RealFIFO) knownObject(key string) (any, bool) {
 		} else {
 			delta = f.inHand[len(f.inHand)+i]
 		}
-		if list, ok := delta.Object.(ReplacedAllInfo); ok {
+		if list, ok := delta.Object.(replacedAllInfo); ok {
 			for _, obj := range slices.Backward(list.Objects) {
 				if hasKey(obj) {
 					return obj, true

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -33,10 +34,7 @@ func (f *RealFIFO) Pop(process PopProcessFunc) (any, error) {
 	return Deltas{delta}, err
 }
 
-// PopBatch is Pop for up to 1,000 deltas. A batch does not reach beyond the
-// initial list, and a delta that is not about one object comes alone. Up to
-// client-go v0.37, a batch also holds no key twice.
-func (f *RealFIFO) PopBatch(processBatch ProcessBatchFunc, processSingle PopProcessFunc) error {
+func (f *RealFIFO) popBatch(processBatch ProcessBatchFunc, processSingle PopProcessFunc) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if !f.await(f.deltas.len) {
@@ -118,12 +116,5 @@ func (f *RealFIFO) startTrace(name string, first Delta, extra ...trace.Field) *t
 	if first.Type.aboutOneObject() {
 		key, _ = f.keyOfLive(first.Object)
 	}
-	fields := append(popTraceFields(key, f.deltas.len()), extra...)
-	if f.id.name != "" {
-		fields = append(fields, trace.Field{Key: "Name", Value: f.id.name})
-	}
-	if !f.id.gvr.Empty() {
-		fields = append(fields, trace.Field{Key: "Resource", Value: f.id.gvr})
-	}
-	return trace.New(name, fields...)
+	return trace.New(name, slices.Concat(popTraceFields(key, f.deltas.len()), extra, f.traceLabels)...)
 }

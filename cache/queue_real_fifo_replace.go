@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"example.com/reinform/internal/compat"
@@ -39,7 +38,7 @@ func (f *RealFIFO) pushWholeList(list []any, resourceVersion string) (err error)
 			}
 		}
 	}
-	f.push(Delta{ReplacedAll, ReplacedAllInfo{resourceVersion, list}})
+	f.push(Delta{replacedAll, replacedAllInfo{resourceVersion, list}})
 	return nil
 }
 
@@ -113,7 +112,7 @@ func (f *RealFIFO) knownOrReport(key, ifFailed, ifMissing string) (any, bool) {
 		}
 		message = ifMissing
 	}
-	utilruntime.HandleErrorWithLogger(f.logger, err, message, "key", key)
+	compat.ReportRealFIFOLookup(f.logger, err, message, key)
 	return nil, false
 }
 
@@ -123,7 +122,7 @@ func (f *RealFIFO) Resync() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.atomicEvents {
-		f.push(Delta{SyncAll, SyncAllInfo{}})
+		f.push(Delta{syncAll, syncAllInfo{}})
 		return nil
 	}
 

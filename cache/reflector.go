@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/naming"
-	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/klog/v2"
 	"k8s.io/utils/clock"
 
 	"example.com/reinform/reflector"
@@ -67,11 +65,6 @@ type ReflectorStore interface {
 	Resync() error
 }
 
-// ReflectorBookmarkStore is implemented by a ReflectorStore that wants bookmarks.
-type ReflectorBookmarkStore interface {
-	Bookmark(resourceVersion string) error
-}
-
 // TransformingStore is implemented by a ReflectorStore that transforms its
 // objects. A reflector then shrinks streamed objects as they come. Unless the
 // store is a queue of this package, Replace gets them transformed already.
@@ -104,29 +97,6 @@ func DefaultWatchErrorHandler(ctx context.Context, r *Reflector, err error) {
 	reflector.LogWatchError(ctx, r, err)
 }
 
-// ReflectorOptions configures a Reflector. Every field may be left out.
-type ReflectorOptions struct {
-	// Logger is for construction. A running reflector logs to its context's.
-	Logger *klog.Logger
-	// Name identifies the reflector in logs. The default is the caller's file:line.
-	Name string
-	// TypeDescription names the objects in logs and errors. The default is
-	// taken from the expected type.
-	TypeDescription string
-	// ResyncPeriod is the time between calls of the store's Resync. Zero means never.
-	ResyncPeriod time.Duration
-	// MinWatchTimeout is the least timeout that a watch asks for. Values below
-	// five minutes are raised to that.
-	MinWatchTimeout time.Duration
-	// Clock stands in for real time, for tests.
-	Clock clock.Clock
-	// Backoff stands in for the default waits between failed attempts, which
-	// double from 0.8 s to 30 s, with a jitter of up to as much again.
-	Backoff *wait.Backoff
-	// PagePolicy bounds the replies to lists. A wrong one is reported as a failed list.
-	PagePolicy PagePolicy
-}
-
 // NewReflectorWithOptions returns a reflector from lw to store. Unless
 // expectedType is nil, watch events with another type of object are dropped.
 // An unstructured expectedType with an apiVersion and kind fixes those too. With
@@ -136,12 +106,13 @@ func NewReflectorWithOptions(lw ListerWatcher, expectedType any, store Reflector
 	if options.Name == "" {
 		options.Name = callSite()
 	}
+	logger, backoff := options.loggerAndBackoff()
 	return reflector.New(lw, expectedType, sinkFor(store), reflector.Options{
 		Name:            options.Name,
 		TypeDescription: options.TypeDescription,
-		Logger:          options.Logger,
+		Logger:          logger,
 		Clock:           options.Clock,
-		Backoff:         options.Backoff,
+		Backoff:         backoff,
 		ResyncPeriod:    options.ResyncPeriod,
 		MinWatchTimeout: options.MinWatchTimeout,
 		PagePolicy:      options.PagePolicy,

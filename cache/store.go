@@ -3,7 +3,6 @@ package cache
 import (
 	"fmt"
 
-	"example.com/reinform/internal/compat"
 	"example.com/reinform/internal/ingest"
 	"example.com/reinform/reflector"
 )
@@ -21,11 +20,7 @@ type Store interface {
 	List() []any
 	// ListKeys returns the keys as they were at one moment, in no order.
 	ListKeys() []string
-	// LastStoreSyncResourceVersion returns the version of the last write or
-	// bookmark, or "" if the AtomicFIFO feature gate is off.
-	LastStoreSyncResourceVersion() string
-	// Bookmark sets the store's version and changes no object.
-	Bookmark(rv string)
+	storeVersioning
 	// Get returns the stored object that has the key of obj.
 	Get(obj any) (item any, exists bool, err error)
 	// GetByKey returns the stored object with this key.
@@ -80,23 +75,9 @@ func WithTransformer(transformer TransformFunc) StoreOption {
 	return func(c *cache) { c.transform = transformer.withErrorPrefix(transformingPrefix) }
 }
 
-// WithStoreMetrics publishes the store's resource version.
-func WithStoreMetrics(identifier InformerNameAndResource, metrics InformerMetricsProvider) StoreOption {
-	return func(c *cache) {
-		if metrics != nil || compat.StoreMetricsDefaultToGlobal {
-			WithThreadSafeStoreMetrics(identifier, metrics)(&c.objects)
-		}
-	}
-}
-
 // NewStore returns an empty store.
 func NewStore(keyFunc KeyFunc, opts ...StoreOption) Store {
 	return newCache(keyFunc, Indexers{}, opts...)
-}
-
-// NewIndexer returns an empty store with a copy of indexers, which may be nil.
-func NewIndexer(keyFunc KeyFunc, indexers Indexers, opts ...StoreOption) Indexer {
-	return newCache(keyFunc, indexers, opts...)
 }
 
 func newCache(keyFunc KeyFunc, indexers Indexers, opts ...StoreOption) *cache {
@@ -196,13 +177,9 @@ func (c *cache) GetByKey(key string) (item any, exists bool, err error) {
 	return item, exists, nil
 }
 
-func (c *cache) Resync() error      { return nil }
-func (c *cache) List() []any        { return c.objects.List() }
-func (c *cache) ListKeys() []string { return c.objects.ListKeys() }
-func (c *cache) Bookmark(rv string) { c.objects.Bookmark(rv) }
-func (c *cache) LastStoreSyncResourceVersion() string {
-	return c.objects.LastStoreSyncResourceVersion()
-}
+func (c *cache) Resync() error                          { return nil }
+func (c *cache) List() []any                            { return c.objects.List() }
+func (c *cache) ListKeys() []string                     { return c.objects.ListKeys() }
 func (c *cache) GetIndexers() Indexers                  { return c.objects.GetIndexers() }
 func (c *cache) AddIndexers(newIndexers Indexers) error { return c.objects.AddIndexers(newIndexers) }
 

@@ -44,7 +44,7 @@ type ExpirationCache struct {
 	keyFunc KeyFunc
 	policy  ExpirationPolicy
 	clock   clock.Clock
-	entries ThreadSafeStore // of *TimestampedEntry
+	entries *threadSafeMap // of *TimestampedEntry
 
 	// mu is held for writes, and from finding an entry expired to evicting it,
 	// so that a fresh entry is never evicted in its place.
@@ -64,7 +64,7 @@ func NewExpirationStore(keyFunc KeyFunc, expirationPolicy ExpirationPolicy) Stor
 }
 
 func newExpirationCache(keyFunc KeyFunc, policy ExpirationPolicy, clock clock.Clock) *ExpirationCache {
-	entries := NewThreadSafeStore(Indexers{}, Indices{})
+	entries := new(threadSafeMap)
 	return &ExpirationCache{keyFunc: keyFunc, policy: policy, clock: clock, entries: entries, evict: entries.Delete}
 }
 
@@ -147,15 +147,6 @@ func (c *ExpirationCache) List() []any {
 
 // ListKeys returns the keys, with those of expired objects not yet removed.
 func (c *ExpirationCache) ListKeys() []string { return c.entries.ListKeys() }
-
-// Bookmark records that the cache has reached rv.
-func (c *ExpirationCache) Bookmark(rv string) { c.entries.Bookmark(rv) }
-
-// LastStoreSyncResourceVersion returns the version of the latest Replace,
-// Bookmark or Delete. Add and Update do not move it.
-func (c *ExpirationCache) LastStoreSyncResourceVersion() string {
-	return c.entries.LastStoreSyncResourceVersion()
-}
 
 // Resync does nothing.
 func (c *ExpirationCache) Resync() error { return nil }

@@ -35,22 +35,6 @@ func NewFakeExpirationStore(keyFunc KeyFunc, deletedKeys chan<- string, expirati
 	return c
 }
 
-// FakeCustomStore is a [Store] for tests. Each method calls the field named
-// after it, or returns zero values if that is nil.
-type FakeCustomStore struct {
-	AddFunc                          func(obj any) error
-	UpdateFunc                       func(obj any) error
-	DeleteFunc                       func(obj any) error
-	ListFunc                         func() []any
-	ListKeysFunc                     func() []string
-	GetFunc                          func(obj any) (item any, exists bool, err error)
-	GetByKeyFunc                     func(key string) (item any, exists bool, err error)
-	ReplaceFunc                      func(list []any, resourceVersion string) error
-	ResyncFunc                       func() error
-	BookmarkFunc                     func(rv string)
-	LastStoreSyncResourceVersionFunc func() string
-}
-
 var _ Store = (*FakeCustomStore)(nil)
 
 // Add calls AddFunc.
@@ -88,14 +72,6 @@ func (f *FakeCustomStore) Replace(list []any, resourceVersion string) error {
 
 // Resync calls ResyncFunc.
 func (f *FakeCustomStore) Resync() error { return fakeResult(f.ResyncFunc) }
-
-// Bookmark calls BookmarkFunc.
-func (f *FakeCustomStore) Bookmark(rv string) { callWithOne(f.BookmarkFunc, rv) }
-
-// LastStoreSyncResourceVersion calls LastStoreSyncResourceVersionFunc.
-func (f *FakeCustomStore) LastStoreSyncResourceVersion() string {
-	return fakeResult(f.LastStoreSyncResourceVersionFunc)
-}
 
 func fakeWrite(optional func(any) error, obj any) error {
 	if optional == nil {

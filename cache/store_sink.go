@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"example.com/reinform/internal/compat"
 	"example.com/reinform/internal/ingest"
 	"example.com/reinform/reflector"
 )
@@ -9,7 +10,7 @@ import (
 type storeSink struct{ ReflectorStore }
 
 func (s storeSink) Bookmark(resourceVersion string) error {
-	if store, ok := s.ReflectorStore.(ReflectorBookmarkStore); ok {
+	if store, ok := s.ReflectorStore.(interface{ Bookmark(string) error }); ok && compat.StoresGetBookmarks {
 		return store.Bookmark(resourceVersion)
 	}
 	return nil

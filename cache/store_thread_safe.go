@@ -18,16 +18,14 @@ type ThreadSafeStore interface {
 	Add(key string, obj any)
 	Update(key string, obj any)
 	Delete(key string)
-	// DeleteWithObject is Delete that also takes the version of obj as the store's.
-	DeleteWithObject(key string, obj any)
+	versionedDeleting
 	Get(key string) (item any, exists bool)
 	List() []any
 	ListKeys() []string
 	Replace(map[string]any, string)
 	Index(indexName string, obj any) ([]any, error)
 	IndexKeys(indexName, indexedValue string) ([]string, error)
-	Bookmark(rv string)
-	LastStoreSyncResourceVersion() string
+	storeVersioning
 	ListIndexFuncValues(name string) []string
 	ByIndex(indexName, indexedValue string) ([]any, error)
 	GetIndexers() Indexers
@@ -46,23 +44,6 @@ type ThreadSafeStoreWithTransaction interface {
 type ThreadSafeStoreTransaction struct {
 	Transaction
 	Key string
-}
-
-// A ThreadSafeStoreOption configures NewThreadSafeStore.
-type ThreadSafeStoreOption = func(*threadSafeMap)
-
-// WithThreadSafeStoreMetrics publishes the store's resource version. A nil
-// provider means the one given to SetInformerMetricsProvider.
-func WithThreadSafeStoreMetrics(identifier InformerNameAndResource, metricsProvider InformerMetricsProvider) ThreadSafeStoreOption {
-	return func(m *threadSafeMap) { m.versionGauge = newStoreVersionMetric(identifier, metricsProvider) }
-}
-
-// NewThreadSafeStore returns an empty store. It copies indexers and does not use indices.
-func NewThreadSafeStore(indexers Indexers, indices Indices, opts ...ThreadSafeStoreOption) ThreadSafeStore {
-	m := new(threadSafeMap)
-	m.init(indexers)
-	applyOptions(m, opts)
-	return m
 }
 
 func applyOptions[T any](target *T, options []func(*T)) {
@@ -164,13 +145,6 @@ func (m *threadSafeMap) Get(key string) (item any, exists bool) { return m.table
 func (m *threadSafeMap) List() []any { return m.table.Objects() }
 
 func (m *threadSafeMap) ListKeys() []string { return m.table.Keys() }
-
-func (m *threadSafeMap) LastStoreSyncResourceVersion() string {
-	if compat.StoreShowsResourceVersion() {
-		return m.table.Version()
-	}
-	return ""
-}
 
 func (m *threadSafeMap) findIndex(name string) (int, *table.Indexer, error) {
 	indexers := m.table.Indexers()

@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+
+	"example.com/reinform/internal/compat"
 )
 
 // defaultBackoff doubles from 0.8 s to 30 s, and each wait is up to twice that.
@@ -23,6 +25,9 @@ type backoff struct {
 func (b *backoff) next(now time.Time) time.Duration {
 	if !b.failing && now.Sub(b.resetAt) > backoffResetInterval {
 		b.current, b.resetAt = b.initial, now
+	}
+	if !compat.BackoffResetsOnSchedule {
+		b.resetAt = now
 	}
 	b.failing = true
 	return b.current.Step()

@@ -38,7 +38,7 @@ func (e expectedType) String() string {
 }
 
 // check returns the metadata of an event's object, or logs why the event is to be skipped.
-func (e *expectedType) check(ctx context.Context, reflector string, event watch.Event) (metav1.Object, bool) {
+func (e *expectedType) check(ctx context.Context, reflector string, event watch.Event, refuseTable bool) (metav1.Object, bool) {
 	reject := func(err error, message string, fields ...any) (metav1.Object, bool) {
 		utilruntime.HandleErrorWithContext(ctx, err, message, append([]any{"reflector", reflector}, fields...)...)
 		return nil, false
@@ -52,7 +52,7 @@ func (e *expectedType) check(ctx context.Context, reflector string, event watch.
 	if u, ok := event.Object.(*unstructured.Unstructured); ok && (!e.kind.Empty() || u.GetKind() == tableKind) {
 		if actual := u.GroupVersionKind(); !e.kind.Empty() && actual != e.kind {
 			return reject(nil, "Unexpected watch event object gvk", "expectedGVK", e.kind, "actualGVK", actual)
-		} else if isTable(actual) {
+		} else if refuseTable && isTable(actual) {
 			return reject(nil, "Unsupported watch event object gvk", "actualGVK", actual)
 		}
 	}

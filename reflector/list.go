@@ -112,7 +112,7 @@ func (l *pagedList) page(_ context.Context, options metav1.ListOptions) (runtime
 	if err != nil {
 		return page, nil // for the pager to reject
 	}
-	if u, ok := page.(*unstructured.UnstructuredList); ok && isTable(u.GroupVersionKind()) {
+	if u, ok := page.(*unstructured.UnstructuredList); ok && compat.TablesAlwaysRefused && isTable(u.GroupVersionKind()) {
 		return nil, fmt.Errorf("unsupported list gvk: %v, type: %v", u.GroupVersionKind(), l.TypeDescription())
 	}
 	if first {

@@ -11,6 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/watch"
+
+	"example.com/reinform/internal/compat"
 )
 
 // timeoutGrace is how long a watch may outlast the timeout that it asked for.
@@ -35,6 +37,7 @@ type openWatch struct {
 	lastHeard      time.Time // zero until an event comes
 	events         int       // that passed the check
 	inOrder        bool      // the events' resourceVersions only rise from here on
+	initialEvents  bool      // of a streaming list are being read
 
 	// Any of these that is not nil also ends a read.
 	timer  <-chan time.Time
@@ -60,7 +63,8 @@ func (s *run) open(options metav1.ListOptions, relist <-chan struct{}) (w *openW
 	if err != nil || w.watcher == nil {
 		return nil, cmp.Or(err, errNoWatcher)
 	}
-	w.opened, w.inOrder = s.now(), !isStream && isSpecific(options.ResourceVersion)
+	w.opened, w.inOrder = s.now(), !isStream && (isSpecific(options.ResourceVersion) || !compat.DoubtsOrderOfAdds)
+	w.initialEvents = isStream
 	s.monitor.update(func(status *Status) {
 		if w.earlierContact = status.LastContact; isEmpty(w.watcher) {
 			return
@@ -106,7 +110,7 @@ func (w *openWatch) next() (watch.Event, metav1.Object, error) {
 			w.updatePlan(func(p *plan) { p.heardError(err, time.Now()) })
 			return event, nil, err
 		}
-		if object, ok := w.expected.check(w.ctx, w.Name(), event); ok {
+		if object, ok := w.expected.check(w.ctx, w.Name(), event, w.initialEvents || compat.TablesAlwaysRefused); ok {
 			w.events++
 			w.inOrder = w.inOrder || event.Type == watch.Modified || event.Type == watch.Deleted || event.Type == watch.Bookmark
 			return event, object, nil

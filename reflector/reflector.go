@@ -84,11 +84,7 @@ func offersStreams(source listwatch.ListerWatcher, options Options) bool {
 	if !watchlist.DoesClientNotSupportWatchListSemantics(source) {
 		return true
 	}
-	klog.LoggerWithName(ptr.Deref(options.Logger, klog.Background()), options.Name).V(2).Info(
-		"The client used to build this informer/reflector doesn't support WatchList semantics. The feature will be disabled. "+
-			"This is expected in unit tests but not in production. "+
-			"For details, see the documentation of watchlist.DoesClientNotSupportWatchListSemantics().",
-		"feature", compat.StreamingGate)
+	compat.LogNoStreaming(ptr.Deref(options.Logger, klog.Background()), options.Name, source)
 	return false
 }
 
@@ -119,7 +115,7 @@ func (r *Reflector) RunWithContext(ctx context.Context) {
 	s.logger.V(3).Info("Starting reflector", fields...)
 	for err := error(nil); !errors.Is(err, errStopped); {
 		if err = s.listAndWatchOrReport(); !errors.Is(err, errRelist) {
-			err = s.backOff(clock.RealClock{}) // users' tests rely on this wait being on real time
+			err = s.backOff(compat.RelistClock(s.options.Clock))
 		}
 	}
 	s.logger.V(3).Info("Stopping reflector", fields...)

@@ -1,9 +1,5 @@
-// Package synctrack tells when a controller has worked through its informer's
-// initial list, which is later than when the informer has delivered it.
-//
-// A tracker is synced once its source is, and no work that was started is
-// unfinished. It then stays synced. Trackers are safe for concurrent use, start
-// no goroutine, and implement cache.DoneChecker.
+//go:build !before_v36
+
 package synctrack
 
 import (
@@ -41,7 +37,8 @@ func (l *latch) HasSynced() bool {
 	return true
 }
 
-// AsyncTracker tracks keys that workers finish in any order.
+// AsyncTracker tracks keys that workers finish in any order. Once synced it stays
+// so. It is a cache.DoneChecker, and must be made by [NewAsyncTracker].
 type AsyncTracker[T comparable] struct {
 	latch
 
@@ -97,7 +94,8 @@ func (t *AsyncTracker[T]) settle() {
 }
 
 // SingleFileTracker tracks work that is finished exactly once for each start,
-// and so only needs counting.
+// and so only needs counting. Once synced it stays so. It is a cache.DoneChecker,
+// and must be made by [NewSingleFileTracker].
 type SingleFileTracker struct {
 	latch
 	unfinished   atomic.Int64
@@ -117,7 +115,7 @@ func (t *SingleFileTracker) Start() { t.unfinished.Add(1) }
 func (t *SingleFileTracker) Finished() {
 	switch left := t.unfinished.Add(-1); {
 	case left < 0:
-		panic("synctrack: negative counter; this logic error means HasSynced may return incorrect value")
+		panic(finishedTooOften)
 	// The count is read again after the flag: in between, more may have been started.
 	case left == 0 && t.sourceSynced.Load() && t.unfinished.Load() == 0:
 		t.release()

@@ -3,10 +3,27 @@ package compat
 import (
 	"context"
 
+	"k8s.io/utils/clock"
 	"k8s.io/utils/trace"
 )
 
 const (
+	// HasAtomicGate says that AtomicGate exists. Without it, it counts as off.
+	HasAtomicGate = sinceV36
+	// StoresGetBookmarks says that a reflector passes bookmarks to a store that has the method.
+	StoresGetBookmarks = sinceV36
+	// TablesAlwaysRefused says that a reflector refuses a Table in any reply.
+	// Otherwise it does so only among the initial events of a streaming list.
+	TablesAlwaysRefused = sinceV36
+	// DoubtsOrderOfAdds says that a watch from no exact resourceVersion moves the
+	// reflector's only from its first event that is not an add.
+	DoubtsOrderOfAdds = sinceV36
+	// BackoffResetsOnSchedule says that the backoff's reset interval counts from
+	// the last reset. Otherwise it counts from the last wait.
+	BackoffResetsOnSchedule = sinceV36
+	// TracesSlowHandlers says that a slow callback behind a long backlog is logged.
+	TracesSlowHandlers = sinceV36
+
 	// StoreMetricsDefaultToGlobal says that a store which is given no metrics
 	// provider uses the global one. Otherwise it publishes nothing.
 	StoreMetricsDefaultToGlobal = sinceV37
@@ -40,4 +57,12 @@ func ListedFields(err error, count int) []trace.Field {
 		fields = append(fields, trace.Field{Key: "count", Value: count})
 	}
 	return fields
+}
+
+// RelistClock returns the clock on which a reflector waits before it lists again. Users' tests rely on it.
+func RelistClock(reflectors clock.Clock) clock.Clock {
+	if sinceV36 {
+		return clock.RealClock{}
+	}
+	return reflectors
 }

@@ -1,7 +1,7 @@
 // Package compat holds all that differs between client-go releases, or by
 // feature gate, except a release's own API.
 //
-//	build tag ──▶ sinceV37, sinceV38 ──▶ a constant for each behaviour ──▶ cache, reflector, pager
+//	build tag ──▶ sinceV36…sinceV38 ───▶ a constant for each behaviour ──▶ cache, reflector, pager
 //	feature gate ──────────────────────▶ a function for each question ───┘
 //
 // Tags are cumulative. With none the tree is v0.37. An older release has the

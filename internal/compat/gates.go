@@ -2,6 +2,13 @@ package compat
 
 import "k8s.io/client-go/features"
 
+// These gates go by name, since not every release declares them.
+const (
+	// AtomicGate has an informer's queue take a list as one delta. See HasAtomicGate.
+	AtomicGate features.Feature = "AtomicFIFO"
+	unlockGate features.Feature = "UnlockWhileProcessingFIFO"
+)
+
 // Gates are read at each call, since tests switch them.
 func enabled(gate features.Feature) bool { return features.FeatureGates().Enabled(gate) }
 
@@ -20,13 +27,13 @@ type Queueing struct {
 func InformerQueueing() Queueing {
 	q := Queueing{InOrder: enabled(features.InOrderInformers)}
 	q.Atomic = q.InOrder && StoreShowsResourceVersion()
-	q.Unlocked = q.Atomic && enabled(features.UnlockWhileProcessingFIFO)
+	q.Unlocked = q.Atomic && enabled(unlockGate)
 	return q
 }
 
 // StoreShowsResourceVersion reports whether a store tells its resourceVersion.
 // Without AtomicFIFO it does not, as a queue may then apply a list out of order.
-func StoreShowsResourceVersion() bool { return enabled(features.AtomicFIFO) }
+func StoreShowsResourceVersion() bool { return HasAtomicGate && enabled(AtomicGate) }
 
 // ControllerShowsResourceVersion reports whether a shared informer's Controller tells its resourceVersion.
 func ControllerShowsResourceVersion() bool { return enabled(features.InformerResourceVersion) }

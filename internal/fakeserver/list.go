@@ -102,7 +102,7 @@ func (s *Server) limitOf(options metav1.ListOptions) int64 {
 func (s *Server) page(from cursor, limit int64, q query) *corev1.ConfigMapList {
 	list := &corev1.ConfigMapList{ListMeta: metav1.ListMeta{ResourceVersion: version(from.revision)}}
 	if q.shard != nil {
-		list.ShardInfo = &metav1.ShardInfo{Selector: q.shard.String()}
+		markSharded(&list.ListMeta, q.shard.String())
 	}
 	objects := s.snapshot(from.revision)
 	first, _ := slices.BinarySearchFunc(objects, from.key, compareKey)

@@ -55,7 +55,7 @@ func (s *Server) parse(options metav1.ListOptions, isWatch bool) (query, error) 
 		q.revision = int64(revision)
 	}
 	for _, shard := range s.config.Shards {
-		if shard.String() == options.ShardSelector {
+		if shard.String() == ShardOf(options) {
 			q.shard = shard
 		}
 	}

@@ -12,6 +12,8 @@ type Config struct {
 	Handler Handler
 	Name    string      // of the handler, for traces
 	Logger  klog.Logger // for the handler's panics
+	// Untraced leaves out the log of slow callbacks behind a long backlog.
+	Untraced bool
 	// Scope, if set, makes the subscription get what comes by AppendTo, and not by Append.
 	Scope *Scope
 	// Coalesce keeps only the latest waiting change of each key.

@@ -98,7 +98,7 @@ func (w *worker) beginTurn(s *Subscription, now time.Duration) bool {
 		s.requeue()
 		return false
 	}
-	if waiting > tracedBacklog && klog.V(2).Enabled() {
+	if waiting > tracedBacklog && !s.config.Untraced && klog.V(2).Enabled() {
 		w.trace = []trace.Field{{Key: "handler", Value: s.config.Name}, {Key: "pendingNotifications", Value: int64(waiting)}}
 	}
 	if s.slow || w.trace != nil {

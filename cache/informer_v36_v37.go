@@ -1,4 +1,4 @@
-//go:build !since_v38
+//go:build !before_v36 && !since_v38
 
 package cache
 
@@ -28,8 +28,7 @@ type SharedIndexInformerOptions struct {
 	Filter func(obj any) bool
 }
 
-// releaseMethods is what SharedInformer has from client-go v0.38 on.
-type releaseMethods interface{}
+type shardSetting interface{}
 
 // source returns what the informer lists and watches.
 func (*SharedIndexInformerOptions) source(lw ListerWatcher) ListerWatcher { return lw }
