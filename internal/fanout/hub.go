@@ -32,6 +32,7 @@ type Hub struct {
 	scopes        scopes
 	ready         list[*Subscription]
 	turns         int // under way, of subscriptions that have not ended
+	visits        int // of workers to the ready queue
 	synced        bool
 	// unchanged has the cell of each object whose last event was a SameObject. It
 	// is dropped whenever every subscription has caught up.

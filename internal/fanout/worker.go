@@ -72,19 +72,26 @@ func (w *worker) serveReady() {
 	h := w.hub
 	now := time.Since(h.started)
 	h.mu.Lock()
+	h.visits++
 	for h.seeking.Add(-1); !h.ready.empty(); {
 		if !w.beginTurn(h.ready.front(), now) {
 			continue
 		}
+		othersReady, visits := !h.ready.empty(), h.visits
 		h.unlockAndDispatch()
 		pprof.SetGoroutineLabels(h.labels)
 		for w.begun < len(w.batch) {
 			w.deliver()
 		}
 		h.seeking.Add(1)
-		now = time.Since(h.started)
 		h.mu.Lock()
 		h.seeking.Add(-1)
+		// The clock costs as much as the rest of a quick turn. If another worker has
+		// been on its way all this time, only its wait for a processor has passed.
+		if !othersReady || h.visits != visits {
+			now = time.Since(h.started)
+		}
+		h.visits++
 		w.endTurn(now)
 	}
 	h.unlockAndDispatch()

@@ -179,3 +179,30 @@ func TestASlowHandlerIsTimedByCallback(t *testing.T) {
 		}
 	})
 }
+
+// The worker last read the clock an hour before it takes the turn that is timed.
+func TestATurnIsNotDatedByAnOldReading(t *testing.T) {
+	for _, otherWasReady := range []bool{false, true} {
+		inHub(t, func(t *testing.T, h *Hub) {
+			synctest.Wait()
+			proceed := make(chan struct{})
+			h.Subscribe(Config{Handler: onAny(func() { <-proceed })}, nil)
+			if otherWasReady {
+				h.Subscribe(Config{Handler: onAny(func() {})}, nil)
+			}
+			next := h.Subscribe(Config{Handler: onAny(func() { time.Sleep(time.Minute) }), Scope: &Scope{}}, nil)
+			h.Append("", Event{})
+			time.Sleep(time.Hour)
+
+			// As if the first worker were already on its way to the lock, so that no other starts.
+			h.seeking.Add(1)
+			h.AppendTo(Scope{}, "", Event{})
+			h.seeking.Add(-1)
+			close(proceed)
+			time.Sleep(time.Second)
+			if _, busy := next.Progress(); busy != time.Second {
+				t.Errorf("a callback that began a second ago has run for %v", busy)
+			}
+		})
+	}
+}
