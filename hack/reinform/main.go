@@ -11,6 +11,8 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"example.com/reinform"
@@ -56,13 +58,27 @@ func parse(tool *swap.Tool, name string, args []string) (func(context.Context) e
 	var options swap.Options
 	flags := flag.NewFlagSet(name, flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	if name == "swap" || name == "compose" {
+	takes := func(names ...string) bool { return slices.Contains(names, name) }
+	if takes("swap", "compose") {
 		flags.StringVar(&options.Dir, "dir", "", "")
 		flags.StringVar(&options.Interfaces, "interfaces", "", "")
+		flags.StringVar(&options.Decoder, "decoder", "", "")
+		flags.BoolFunc("keep-tests", "", func(text string) error {
+			keep, err := strconv.ParseBool(text)
+			options.KeepTests = &keep
+			return err
+		})
 		flags.BoolVar(&options.DiscardBaseChanges, "discard-base-changes", false, "")
 	}
-	if name == "swap" || name == "undo" {
+	if takes("swap", "undo") {
 		flags.BoolVar(&options.SkipVendor, "skip-vendor", false, "")
+	}
+	if takes("swap", "check", "audit", "undo") {
+		flags.BoolVar(&options.All, "all", false, "")
+		flags.Func("except", "", func(dir string) error {
+			options.Except = append(options.Except, dir)
+			return nil
+		})
 	}
 
 	var command func(context.Context) error
@@ -70,7 +86,10 @@ func parse(tool *swap.Tool, name string, args []string) (func(context.Context) e
 	case "swap":
 		command = func(ctx context.Context) error { return tool.Swap(ctx, options) }
 	case "check":
-		command = tool.Check
+		command = func(ctx context.Context) error { return tool.Check(ctx, options) }
+	case "audit":
+		flags.StringVar(&options.Database, "db", "", "")
+		command = func(ctx context.Context) error { return tool.Audit(ctx, options) }
 	case "undo":
 		command = func(ctx context.Context) error { return tool.Undo(ctx, options) }
 	case "compose":
@@ -92,6 +111,15 @@ func parse(tool *swap.Tool, name string, args []string) (func(context.Context) e
 	}
 	if !slices.Contains([]string{"", swap.Auto, compose.Extended, compose.Upstream}, options.Interfaces) {
 		return nil, fmt.Errorf("-interfaces is %q, not auto, extended or upstream", options.Interfaces)
+	}
+	if !slices.Contains([]string{"", compose.Fast, compose.Stock}, options.Decoder) {
+		return nil, fmt.Errorf("-decoder is %q, not fast or stock", options.Decoder)
+	}
+	if len(options.Except) > 0 && !options.All {
+		return nil, errors.New("-except needs -all")
+	}
+	if options.Database != "" && !strings.Contains(options.Database, "://") {
+		return nil, fmt.Errorf("-db is %q, not a URL such as https://vuln.go.dev or file:///srv/vulndb", options.Database)
 	}
 	return command, nil
 }

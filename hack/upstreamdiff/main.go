@@ -66,7 +66,7 @@ type upstream struct {
 }
 
 func fetch(ctx context.Context, version string) (upstream, error) {
-	got, err := gocmd.Download(ctx, module.Version{Path: release.ClientGo, Version: version}, nil)
+	got, err := gocmd.Download(ctx, module.Version{Path: release.ClientGo, Version: version}, gocmd.Borrowed{})
 	if err != nil {
 		return upstream{}, err
 	}

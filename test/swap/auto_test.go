@@ -48,6 +48,13 @@ func TestAutoFollowsTheBuild(t *testing.T) {
 	u.reinform("check")
 }
 
+func TestAutoSeesTools(t *testing.T) {
+	u := newProgram(t, current)
+	u.Write(map[string]string{"gen/go.mod": "module example.com/gen\n\ngo 1.26.0\n", "gen/tenant.go": wrapper})
+	u.appendTo("go.mod", "\ntool example.com/gen\n\nrequire example.com/gen v0.0.0\n\nreplace example.com/gen => ./gen\n")
+	wantText(t, u.reinform("swap"), "tenant.go:5", "upstream interfaces")
+}
+
 func TestAutoSeesTheWorkspace(t *testing.T) {
 	u := newWorkspace(t)
 	u.Write(map[string]string{"lib/cmd/tenant.go": wrapper})

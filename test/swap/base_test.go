@@ -15,16 +15,45 @@ func TestFolderAsBase(t *testing.T) {
 	u.cycle(".")
 
 	u.appendTo("my fork/tools/cache/store.go", "\n// changed\n")
-	u.Write(map[string]string{"my fork/tools/pager/more.go": "package pager\n"})
 	must(t, os.Remove(u.Path("my fork/tools/cache/heap.go")))
-	u.refused("swap", "tools/cache/heap.go\n\ttools/cache/store.go\n\ttools/pager/more.go\n", "-discard-base-changes")
-	u.cycle(".", "-discard-base-changes")
-
+	u.refused("swap", "tools/cache/heap.go\n\ttools/cache/store.go\n", "-discard-base-changes")
 	u.reinform("swap", "-discard-base-changes")
+	wantText(t, u.reinform("swap"), "up to date")
 	wantText(t, u.Read(copyDir+"/ours.txt"), "kept")
 	u.appendTo("my fork/tools/cache/store.go", "// and again\n")
 	u.refused("check", "holds now", "reinform swap")
 	u.refused("swap", "tools/cache/store.go")
+}
+
+func TestFilesThatAForkAdds(t *testing.T) {
+	u := newProgram(t, current)
+	u.copyUpstream(current, "fork")
+	u.appendTo("go.mod", "\nreplace k8s.io/client-go => ./fork\n")
+	u.Write(map[string]string{
+		// reinform has a file of this name too.
+		"fork/tools/cache/tuning.go":   "package cache\n\nfunc ClusterKey(obj any) (string, error) { return MetaNamespaceKeyFunc(obj) }\n",
+		"fork/tools/cache/informer.go": "package cache\n\nconst Cluster = \"root\"\n",
+		"use.go":                       "package main\n\nimport \"k8s.io/client-go/tools/cache\"\n\nvar _, _ = cache.ClusterKey(cache.ExplicitKey(cache.Cluster))\n",
+	})
+	wantText(t, u.reinform("swap"), "keeping the files", "tools/cache/informer.go\n\ttools/cache/tuning.go")
+	u.wantSwappedBuild()
+	u.reinform("undo")
+
+	// The first file needs upstream's internals, the second the first, and the third takes a name of ours.
+	u.Write(map[string]string{
+		"fork/tools/cache/peek.go":   "package cache\n\nfunc Peek(ThreadSafeStore) int { return len(new(sharedProcessor).listeners) }\n",
+		"fork/tools/cache/twice.go":  "package cache\n\nfunc Twice(s ThreadSafeStore) int { return 2 * Peek(s) }\n",
+		"fork/tools/cache/a_name.go": "package cache\n\ntype PagePolicy int\n",
+	})
+	u.refused("swap", "a_name.go (line 3: PagePolicy redeclared", "peek.go (line 3: undefined: sharedProcessor)", "twice.go (line 3: undefined: Peek)", "-discard-base-changes")
+
+	// No flag gets past a name that the build uses, from an added or an edited file.
+	u.appendTo("fork/tools/cache/fifo.go", "\nfunc (*FIFO) Drain() {}\n")
+	u.Write(map[string]string{"use_test.go": "package main\n\nimport \"k8s.io/client-go/tools/cache\"\n\nfunc use() {\n\tcache.Twice(nil)\n\tcache.NewFIFO(nil).Drain()\n}\n"})
+	u.refused("swap -discard-base-changes -interfaces upstream", "would no longer compile", "use_test.go:6: undefined: cache.Twice", "use_test.go:7:", "Drain undefined")
+	must(t, os.Remove(u.Path("use_test.go")))
+	wantText(t, u.reinform("swap", "-discard-base-changes"), "keeping the files", "leaving out")
+	u.wantSwappedBuild()
 }
 
 func TestDirectivePointedElsewhereByHand(t *testing.T) {

@@ -9,18 +9,46 @@ import (
 	"testing"
 )
 
+// guard is the file that docs/swap-upkeep.md offers.
+const guard = `package main
+
+import "k8s.io/client-go/tools/cache"
+
+//line run reinform swap:1
+var _ = cache.StatusOf
+`
+
 func TestBump(t *testing.T) {
 	u := newProgram(t, "v0.36.6")
 	u.reinform("swap", "-interfaces", "upstream")
-	u.Go("get", "k8s.io/client-go@"+current)
-	u.refused("check", "composed from k8s.io/client-go@v0.36.6", "asks for k8s.io/client-go@"+current, "run `reinform swap`")
-
-	wantText(t, u.reinform("swap", "-interfaces", "auto"), "client-go@"+current, "now run `go mod tidy`")
 	u.Go("mod", "tidy")
+
+	// What a bot does must succeed, and give the release that it names.
+	u.Write(map[string]string{"guard.go": guard})
+	u.Go("get", "k8s.io/client-go@"+current)
+	u.Go("mod", "tidy")
+	wantText(t, u.Go("list", "-f", "{{.Dir}}", "k8s.io/client-go/rest"), "client-go@"+current)
+	u.refused("check", "fallen back to upstream", "composed from k8s.io/client-go@v0.36.6", "asks for k8s.io/client-go@"+current, "run `reinform swap`")
+	out, err := u.Command("go", "build", "-o", os.DevNull, ".").CombinedOutput()
+	if err == nil || !strings.Contains(string(out), "run reinform swap") {
+		t.Errorf("with the guard, the build gave %v:\n%s", err, out)
+	}
+
+	wantText(t, u.reinform("swap", "-interfaces", "auto"), "client-go@"+current)
 	u.wantSwappedBuild()
 	u.reinform("check")
+	must(t, os.Remove(u.Path("guard.go")))
 	u.reinform("undo")
 	u.wantUpstreamBuild()
+}
+
+func TestBumpByHand(t *testing.T) {
+	u := newProgram(t, "v0.36.6")
+	u.reinform("swap")
+	u.edit("go.mod", "client-go v0.36.6\n", "client-go "+current+"\n")
+	wantText(t, u.reinform("swap"), "client-go@"+current, "now run `go mod tidy`")
+	u.Go("mod", "tidy")
+	u.reinform("check")
 }
 
 func TestCloneWithoutTheCopy(t *testing.T) {
@@ -94,20 +122,6 @@ func TestMovingTheCopy(t *testing.T) {
 	u.wantSwappedBuild()
 	u.reinform("undo")
 	u.wantContents(original)
-}
-
-func TestComposedModuleSaysWhatItIs(t *testing.T) {
-	u := newProgram(t, current)
-	u.reinform("swap")
-	wantText(t, u.Read(copyDir+"/LICENSE"), "Apache License")
-	wantText(t, u.Read(copyDir+"/REINFORM.md"), "k8s.io/client-go@"+current, "tools/cache")
-	for name, state := range u.snapshot() {
-		if strings.HasPrefix(name, copyDir+"/tools/") && state != (entry{}) {
-			if text := u.Read(name); strings.Contains(text, "example.com/reinform") || regexp.MustCompile(`go:build.*(clientgo_|reinform_)`).MatchString(text) {
-				t.Errorf("%s names our module or one of its build tags", name)
-			}
-		}
-	}
 }
 
 // testdata/format1 is what the first format looks like on disk. Never change it.

@@ -103,12 +103,22 @@ func newProgram(t *testing.T, version string) user {
 func (u user) writeProgram(version string) {
 	u.t.Helper()
 	u.copyFixture("program")
+	u.Write(u.tidy(version))
+}
+
+// tidy returns the go.mod and go.sum of testdata/program.
+func (u user) tidy(version string) map[string]string {
+	u.t.Helper()
 	if tidied[version] == nil {
-		u.Write(map[string]string{"go.mod": swapped.GoMod(version)})
-		u.with("GOWORK=off").Go("mod", "tidy")
-		tidied[version] = map[string]string{"go.mod": u.Read("go.mod"), "go.sum": u.Read("go.sum")}
+		u.t.Run("tidy", func(t *testing.T) {
+			scratch := newUser(t, "tidy").with(swapped.Toolchain(version)...).with("GOWORK=off")
+			scratch.copyFixture("program")
+			scratch.Write(map[string]string{"go.mod": swapped.GoMod(version)})
+			scratch.Go("mod", "tidy")
+			tidied[version] = map[string]string{"go.mod": scratch.Read("go.mod"), "go.sum": scratch.Read("go.sum")}
+		})
 	}
-	u.Write(tidied[version])
+	return tidied[version]
 }
 
 func (u user) copyFixture(name string) {
@@ -201,6 +211,10 @@ func (u user) snapshot() map[string]entry {
 		info, err := d.Info()
 		if err != nil {
 			return err
+		}
+		if d.Type() == fs.ModeSymlink {
+			entries[name] = entry{mode: fs.ModeSymlink}
+			return nil
 		}
 		data, err := fs.ReadFile(root, name)
 		entries[name] = entry{sha256.Sum256(data), info.Mode(), info.ModTime().UnixNano()}

@@ -79,6 +79,22 @@ func (u user) cycleFrom(original map[string]entry) {
 	u.wantContents(original)
 }
 
+func TestComposesAtOnceTakeTurns(t *testing.T) {
+	u := newUser(t, "user")
+	var running []*exec.Cmd
+	for _, set := range []string{"extended", "upstream", "extended", "upstream"} {
+		cmd := u.Command(tool(t), "compose", "-base", current, "-interfaces", set)
+		must(t, cmd.Start())
+		running = append(running, cmd)
+	}
+	for _, cmd := range running {
+		must(t, cmd.Wait())
+	}
+	whole := u.snapshot()
+	u.reinform("compose", "-base", current)
+	u.wantUntouched(whole)
+}
+
 func TestSwapsAtOnceTakeTurns(t *testing.T) {
 	u := newProgram(t, current)
 	original := u.snapshot()

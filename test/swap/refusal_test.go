@@ -16,7 +16,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	u.refused("swap", "does not require k8s.io/client-go")
 	u.Write(map[string]string{"go.mod": "module example.com/user\nreplace (\n"})
 	u.refused("swap", "go.mod:", "unterminated block")
-	for _, version := range []string{"v0.35.3", "v0.39.0", "v0.38.0-rc.0", "v11.0.0+incompatible"} {
+	for _, version := range []string{"v0.34.3", "v0.39.0", "v0.38.0-rc.0", "v11.0.0+incompatible"} {
 		u.Write(map[string]string{"go.mod": swapped.GoMod(version)})
 		u.refused("swap", version+" is not supported", "v0.36.x, v0.37.x, v0.38.x")
 		u.refused("compose -base "+version, "is not supported")
@@ -30,6 +30,8 @@ func TestRefusalsInAWorkingModule(t *testing.T) {
 	u.refused("check", "is not swapped", "run `reinform swap`")
 	wantText(t, u.reinform("undo"), "nothing to undo")
 	u.refused("swap -interfaces wide", `"wide", not auto, extended or upstream`)
+	u.refused("swap -decoder quick", `"quick", not fast or stock`)
+	u.refused("swap -except tools", "needs -all")
 	u.refused("swap here", "takes no argument")
 	u.refused("swop", `unknown command "swop"`)
 	u.refused("swap -dir vendor/client-go", "vendor folder")
@@ -57,7 +59,7 @@ func TestFailedVendoringChangesNothing(t *testing.T) {
 
 func TestHelpAndVersion(t *testing.T) {
 	u := newUser(t, "user")
-	wantText(t, u.reinform("--help"), "reinform swap", "reinform check", "reinform undo", "reinform compose", "auto|extended|upstream", "v0.38.x")
+	wantText(t, u.reinform("--help"), "reinform swap", "reinform check", "reinform audit", "reinform undo", "reinform compose", "auto|extended|upstream", "v0.38.x")
 	wantText(t, u.reinform("swap", "-h"), "-discard-base-changes")
 	wantText(t, u.reinform("version"), "v0.36.x, v0.37.x, v0.38.x")
 }

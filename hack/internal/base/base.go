@@ -31,9 +31,8 @@ type Base struct {
 }
 
 // Load reads source, after downloading it if need be. required is the version
-// of client-go that the user's go.mod asks for, if any, and sums is the text of
-// a go.sum to verify the download against.
-func Load(ctx context.Context, source module.Version, required string, sums []byte) (*Base, error) {
+// of client-go that the user's go.mod asks for, if any.
+func Load(ctx context.Context, source module.Version, required string, borrowed gocmd.Borrowed) (*Base, error) {
 	b := &Base{Source: source, Dir: source.Path}
 	var err error
 	if b.IsUpstream() {
@@ -42,7 +41,7 @@ func Load(ctx context.Context, source module.Version, required string, sums []by
 		}
 	}
 	if source.Version != "" {
-		got, err := gocmd.Download(ctx, source, sums)
+		got, err := gocmd.Download(ctx, source, borrowed)
 		if err != nil {
 			return nil, err
 		}
@@ -74,12 +73,12 @@ func (b *Base) IsUpstream() bool { return b.Source.Path == release.ClientGo }
 // v0.36.2 or v1.36.2-k3s1, and no placeholder such as v0.0.0.
 var kubernetesMinor = regexp.MustCompile(`^v[01]\.([1-9]\d)\.`)
 
-// forkedFrom finds a fork's release. Its files decide if they are upstream's.
+// forkedFrom finds a fork's release. Its files decide if it has all of upstream's.
 // Otherwise the first real version does, since forks of the Kubernetes
 // repository have placeholders in some of these places.
 func (b *Base) forkedFrom(required string) (release.Release, error) {
 	for _, r := range release.Supported {
-		if len(r.Changes(b.Files)) == 0 {
+		if changed, added := r.Changes(b.Files); len(changed) == len(added) && len(added) < len(release.Sources(b.Files)) {
 			return r, nil
 		}
 	}
@@ -98,13 +97,36 @@ func (b *Base) forkedFrom(required string) (release.Release, error) {
 		release.ClientGo, release.List())
 }
 
-// Changes lists the base's own changes in the replaced packages, which
-// composing loses, and returns an identifier that changes whenever they do.
-func (b *Base) Changes() (names []string, id string) {
-	names = b.Release.Changes(b.Files)
+// ChangeID identifies the state of some of the base's replaced source files.
+func (b *Base) ChangeID(names []string) string {
 	sources, changed := release.Sources(b.Files), tree.Tree{}
 	for _, name := range names {
 		changed[name] = sources[name]
 	}
-	return names, changed.Digest()[:12]
+	return changed.Digest()[:12]
+}
+
+// kubernetesPatch is kubernetesMinor with the patch number.
+var kubernetesPatch = regexp.MustCompile(`^v[01]\.([1-9]\d\.\d+)`)
+
+// UpstreamVersion returns the version of upstream that a fork of a release is
+// taken to contain: the one that the fork's own version names, or else its
+// requirement of apimachinery, or else the first of the release.
+func UpstreamVersion(forkVersion string, goMod *directive.File, releaseName string) string {
+	hints := []string{forkVersion}
+	for _, needed := range goMod.Require {
+		if needed.Path == "k8s.io/apimachinery" {
+			hints = append(hints, needed.Version)
+		}
+	}
+	for _, hint := range hints {
+		// A pseudo-version is named after a patch that it does not contain yet.
+		if module.IsPseudoVersion(hint) {
+			hint, _ = module.PseudoVersionBase(hint)
+		}
+		if match := kubernetesPatch.FindStringSubmatch(hint); match != nil && strings.HasPrefix("v0."+match[1], releaseName+".") {
+			return "v0." + match[1]
+		}
+	}
+	return releaseName + ".0"
 }

@@ -13,19 +13,20 @@ import (
 func TestRuntime(t *testing.T) {
 	sources := fstest.MapFS{}
 	for name, text := range map[string]string{
-		"cache/a.go":            "package cache\r\n\r\nimport (\r\n\t\"example.com/reinform/pager\"\r\n\t\"k8s.io/api\"\r\n\t\"example.com/reinform/internal/table\"\r\n)\r\n",
-		"cache/a_test.go":       "package cache\n",
-		"cache/testdata/x.go":   "package x\n",
-		"cache/v36.go":          "//go:build before_v37\n\npackage cache\n",
-		"cache/v37.go":          "//go:build !before_v37 && !since_v38\n\npackage cache\n",
-		"cache/extended.go":     "//go:build !reinform_upstream_interfaces\n\npackage cache\n",
-		"cache/race.go":         "//go:build race && !since_v38\n\npackage cache\n",
-		"internal/table/t.go":   "package table\n",
-		"internal/decode/d.go":  "package decode\n\nimport \"example.com/reinform/internal/compat\"\n",
-		"cache/debug/page.go":   "package debug\n\n//go:embed *.html\nvar page string\n",
-		"cache/debug/page.html": "<p>\r\n",
-		"cache/debug/notes.txt": "not embedded",
-		"reflector/r.go":        "package reflector\n",
+		"cache/a.go":               "package cache\r\n\r\nimport (\r\n\t\"example.com/reinform/pager\"\r\n\t\"k8s.io/api\"\r\n\t\"example.com/reinform/internal/table\"\r\n)\r\n",
+		"internal/fakeserver/s.go": "package fakeserver\n",
+		"cache/a_test.go":          "package cache\n",
+		"cache/testdata/x.go":      "package x\n",
+		"cache/v36.go":             "//go:build before_v37\n\npackage cache\n",
+		"cache/v37.go":             "//go:build !before_v37 && !since_v38\n\npackage cache\n",
+		"cache/extended.go":        "//go:build !reinform_upstream_interfaces\n\npackage cache\n",
+		"cache/race.go":            "//go:build race && !since_v38\n\npackage cache\n",
+		"internal/table/t.go":      "package table\n",
+		"internal/decode/d.go":     "package decode\n\nimport \"example.com/reinform/internal/compat\"\n",
+		"cache/debug/page.go":      "package debug\n\n//go:embed *.html\nvar page string\n",
+		"cache/debug/page.html":    "<p>\r\n",
+		"cache/debug/notes.txt":    "not embedded",
+		"reflector/r.go":           "package reflector\n",
 	} {
 		sources[name] = &fstest.MapFile{Data: []byte(text)}
 	}

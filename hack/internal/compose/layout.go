@@ -18,6 +18,8 @@ var layout = map[string]string{
 	"reflector": "tools/cache/reflector",
 	"listwatch": "tools/cache/listwatch",
 	"internal":  "tools/cache/internal",
+	// Only tests import this.
+	"internal/fakeserver": "",
 	// Packages outside tools/cache import these: rest, and tools/pager.
 	"internal/decode": "internal/reinform/decode",
 	"internal/compat": "internal/reinform/compat",
@@ -27,7 +29,9 @@ var layout = map[string]string{
 // if it is no part of the runtime.
 func place(name string) string {
 	for dir := name; dir != "." && dir != "/"; dir = path.Dir(dir) {
-		if to, listed := layout[dir]; listed {
+		if to, listed := layout[dir]; listed && to == "" {
+			return ""
+		} else if listed {
 			return to + strings.TrimPrefix(name, dir)
 		}
 	}

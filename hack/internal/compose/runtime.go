@@ -37,9 +37,6 @@ func Runtime(sources fs.FS, target release.Release, interfaces string) (tree.Tre
 	}
 	files, leftOut := tree.Tree{}, tree.Tree{}
 	for name, data := range own {
-		if place(name) == "" {
-			return nil, fmt.Errorf("embedded source %s has no place in a composed module", name)
-		}
 		if !strings.HasSuffix(name, ".go") {
 			files[place(name)] = data
 			continue
@@ -81,7 +78,7 @@ func readSources(sources fs.FS) (tree.Tree, error) {
 		switch {
 		case err != nil:
 			return err
-		case path.Base(name) == "testdata":
+		case entry.IsDir() && name != "." && (entry.Name() == "testdata" || place(name) == ""):
 			return fs.SkipDir
 		case entry.IsDir() || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go"):
 			return nil

@@ -12,45 +12,45 @@ import (
 	"example.com/reinform/hack/internal/release"
 )
 
-// Apply returns the file with every version of client-go replaced by dir. The
-// user's own directives are rewritten where they stand, and kept in the comment.
-func (f *File) Apply(dir string, record Record) (*File, error) {
-	if rel, err := filepath.Rel(f.Dir(), dir); err == nil {
-		dir = rel
+// Apply returns the file with a version of client-go replaced by dir.
+//
+// A directive that the tool adds names that version, so that a bump builds with
+// the new release and not with an old copy under a new number. If a directive of
+// the user's applies to the version, that one is rewritten where it stands and
+// kept in the comment. Its left side stays, so a bump changes as much or as
+// little as it would have.
+func (f *File) Apply(version, dir string, record Record) (*File, error) {
+	f, err := f.restore(slices.DeleteFunc(slices.Clone(f.lines), line.added))
+	if err != nil {
+		return nil, err
 	}
-	target := folderToken(dir, filepath.Separator)
-	if len(f.lines) == 0 {
-		eol := lastLineEnd(f.Text)
-		c := comment{Record: record, noEOL: !bytes.HasSuffix(f.Text, []byte("\n"))}
-		text := slices.Clone(f.Text)
-		if c.noEOL {
-			text = append(text, eol...)
-		}
-		return parse(f.Path, fmt.Appendf(text, "%sreplace %s => %s %s%s", eol, release.ClientGo, target, c, eol), f.work)
+	added := slices.DeleteFunc(slices.Clone(f.lines), func(l line) bool { return !l.added() })
+	users := lineFor(slices.DeleteFunc(slices.Clone(f.lines), line.added), version)
+	write := func(old string, c comment) string {
+		return fmt.Sprintf("%s => %s %s", strings.TrimSpace(release.ClientGo+" "+old), f.folderToken(dir), c)
 	}
-
-	// Without a line for all versions, a bump would silently end the swap.
-	hasWildcard := slices.ContainsFunc(f.lines, func(l line) bool { return l.old.Version == "" })
-	text := f.Text
-	for i, l := range slices.Backward(f.lines) {
-		c := comment{was: f.usersText(l)}
-		if l.ours() {
-			c = *l.comment
+	switch {
+	case len(added) > 1 || (len(added) == 1 && users != nil):
+		if f, err = f.restore(added[len(added)-1:]); err != nil {
+			return nil, err
 		}
-		c.Record = record
-		old := release.ClientGo
-		if l.old.Version != "" && (hasWildcard || i > 0) {
-			old += " " + l.old.Version
-		}
-		text = slices.Concat(text[:l.start], fmt.Appendf(nil, "%s => %s %s", old, target, c), text[l.end:])
+		return f.Apply(version, dir, record)
+	case users != nil:
+		return f.rewrite(*users, write(users.old.Version, comment{Record: record, was: f.usersText(*users)}))
+	case len(added) == 1:
+		return f.rewrite(added[0], write(version, comment{Record: record, noEOL: added[0].comment.noEOL}))
 	}
-	return parse(f.Path, text, f.work)
+	return f.appendLine("replace " + write(version, comment{Record: record, noEOL: f.lacksEOL()}))
 }
 
 // Restore returns the file as it would be had there been no swap.
-func (f *File) Restore() (*File, error) {
+func (f *File) Restore() (*File, error) { return f.restore(slices.Concat(f.lines, f.ignores)) }
+
+// restore gives the user's text back to some lines, and removes those that had none.
+func (f *File) restore(lines []line) (*File, error) {
+	slices.SortFunc(lines, func(a, b line) int { return b.start - a.start })
 	text := f.Text
-	for _, l := range slices.Backward(f.lines) {
+	for _, l := range lines {
 		if users := f.usersText(l); users != "" {
 			text = slices.Concat(text[:l.start], []byte(users), text[l.end:])
 		} else {
@@ -58,6 +58,28 @@ func (f *File) Restore() (*File, error) {
 		}
 	}
 	return parse(f.Path, text, f.work)
+}
+
+func (f *File) rewrite(l line, text string) (*File, error) {
+	return parse(f.Path, slices.Concat(f.Text[:l.start], []byte(text), f.Text[l.end:]), f.work)
+}
+
+func (f *File) lacksEOL() bool { return !bytes.HasSuffix(f.Text, []byte("\n")) }
+
+// appendLine adds a blank line and then a directive.
+func (f *File) appendLine(directive string) (*File, error) {
+	eol, text := lastLineEnd(f.Text), slices.Clone(f.Text)
+	if f.lacksEOL() {
+		text = append(text, eol...)
+	}
+	return parse(f.Path, append(text, eol+directive+eol...), f.work)
+}
+
+func (f *File) folderToken(dir string) string {
+	if rel, err := filepath.Rel(f.Dir(), dir); err == nil {
+		dir = rel
+	}
+	return folderToken(dir, filepath.Separator)
 }
 
 // usersText returns what the user wrote on a line, or "" if the tool added it.
@@ -71,7 +93,7 @@ func (f *File) usersText(l line) string {
 	return string(f.Text[l.start:l.end])
 }
 
-// removeLine takes out a line that Apply added, and the spacing added with it.
+// removeLine takes out a line that the tool added, and the spacing added with it.
 func removeLine(text []byte, l line) []byte {
 	before := text[:bytes.LastIndexByte(text[:l.start], '\n')+1]
 	_, after, _ := bytes.Cut(text[l.end:], []byte("\n"))

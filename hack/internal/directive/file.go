@@ -1,17 +1,18 @@
 // Package directive adds the swap's replace directive to the text of a go.mod
 // or go.work, and takes it out again. It changes no byte outside the lines that
-// replace client-go.
+// replace client-go or hide its copy.
 //
 // All that the swap must remember is in a comment at the end of the directive,
 // so one write changes both, and the record goes wherever go.mod goes. The
-// comment is a stored format: docs/swapping.md defines it, and every later
-// release must read what an earlier one wrote.
+// comment is a stored format: docs/swap-formats.md defines it, and every
+// later release must read what an earlier one wrote.
 package directive
 
 import (
 	"bytes"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -24,13 +25,18 @@ import (
 type File struct {
 	Path string
 	Text []byte
-	// Module and Require are from a go.mod, and Use is from a go.work.
+	// Module, Require and Tools are from a go.mod, and Use is from a go.work.
 	Module  string
 	Require []module.Version
+	Tools   []string
 	Use     []string
+	// Toolchain is the file's go and toolchain lines.
+	Toolchain string
 
 	work  bool
 	lines []line
+	// ignores are the ignore directives that the tool added. Each has its folder in new.Path.
+	ignores []line
 }
 
 // line is a directive that replaces client-go.
@@ -46,6 +52,9 @@ type line struct {
 // ours is false for a line that was pointed at a module version after the
 // swap. `go mod edit -replace` does that, and leaves the comment behind.
 func (l line) ours() bool { return l.comment != nil && l.new.Version == "" }
+
+// added is true for a line that took the place of none of the user's.
+func (l line) added() bool { return l.ours() && l.comment.was == "" }
 
 // ParseMod parses the text of a go.mod.
 func ParseMod(path string, text []byte) (*File, error) { return parse(path, text, false) }
@@ -71,18 +80,25 @@ func parse(path string, text []byte, work bool) (*File, error) {
 		if r.Old.Path != release.ClientGo {
 			continue
 		}
-		l := line{old: r.Old, new: r.New, inBlock: r.Syntax.InBlock, start: r.Syntax.Start.Byte, codeEnd: r.Syntax.End.Byte}
-		if !l.inBlock {
-			l.start = len(text) - len(bytes.TrimLeft(text[l.start+len("replace"):], " \t\r"))
-		}
-		rest, _, _ := bytes.Cut(text[l.codeEnd:], []byte("\n"))
-		l.end = l.codeEnd + len(bytes.TrimSuffix(rest, []byte("\r")))
-		if l.comment, err = parseComment(strings.TrimSpace(string(rest))); err != nil {
+		l, rest := f.locate(r.Syntax)
+		l.old, l.new = r.Old, r.New
+		if l.comment, err = parseComment(rest); err != nil {
 			return nil, fmt.Errorf("%s:%d: %w", path, r.Syntax.Start.Line, err)
 		}
 		f.lines = append(f.lines, l)
 	}
 	return f, nil
+}
+
+// locate finds a directive in the text, and returns the comment that follows it.
+func (f *File) locate(syntax *modfile.Line) (line, string) {
+	l := line{inBlock: syntax.InBlock, start: syntax.Start.Byte, codeEnd: syntax.End.Byte}
+	if !l.inBlock {
+		l.start = len(f.Text) - len(bytes.TrimLeft(f.Text[l.start+len(syntax.Token[0]):], " \t\r"))
+	}
+	rest, _, _ := bytes.Cut(f.Text[l.codeEnd:], []byte("\n"))
+	l.end = l.codeEnd + len(bytes.TrimRight(rest, "\r"))
+	return l, strings.TrimSpace(string(rest))
 }
 
 func (f *File) readStatements() ([]*modfile.Replace, error) {
@@ -94,6 +110,7 @@ func (f *File) readStatements() ([]*modfile.Replace, error) {
 		for _, use := range parsed.Use {
 			f.Use = append(f.Use, f.Abs(use.Path))
 		}
+		f.Toolchain = toolchainLines(parsed.Go, parsed.Toolchain)
 		return parsed.Replace, nil
 	}
 	parsed, err := modfile.Parse(f.Path, f.Text, nil)
@@ -103,11 +120,25 @@ func (f *File) readStatements() ([]*modfile.Replace, error) {
 	if parsed.Module == nil {
 		return nil, fmt.Errorf("%s has no module line", f.Path)
 	}
-	f.Module = parsed.Module.Mod.Path
+	f.Module, f.Toolchain = parsed.Module.Mod.Path, toolchainLines(parsed.Go, parsed.Toolchain)
 	for _, require := range parsed.Require {
 		f.Require = append(f.Require, require.Mod)
 	}
+	for _, tool := range parsed.Tool {
+		f.Tools = append(f.Tools, tool.Path)
+	}
+	f.readIgnores(parsed.Ignore)
 	return parsed.Replace, nil
+}
+
+func toolchainLines(language *modfile.Go, toolchain *modfile.Toolchain) (lines string) {
+	if language != nil {
+		lines += "go " + language.Version + "\n"
+	}
+	if toolchain != nil {
+		lines += "toolchain " + toolchain.Name + "\n"
+	}
+	return lines
 }
 
 // Dir returns the folder that holds the file.
@@ -135,21 +166,36 @@ func (f *File) Swap() (string, Record) {
 // Replacement returns what the file puts in place of a version of client-go:
 // a module version, an absolute folder with no version, or the zero value.
 func (f *File) Replacement(version string) module.Version {
-	var exact, wildcard module.Version
+	l := lineFor(f.lines, version)
+	if l == nil {
+		return module.Version{}
+	}
+	if l.new.Version == "" {
+		return module.Version{Path: f.Abs(l.new.Path)}
+	}
+	return l.new
+}
+
+// Folders returns each folder that replaces some version of client-go, whoever
+// wrote the directive.
+func (f *File) Folders() []string {
+	var dirs []string
 	for _, l := range f.lines {
-		target := l.new
-		if target.Version == "" {
-			target.Path = f.Abs(target.Path)
-		}
-		switch l.old.Version {
-		case "":
-			wildcard = target
-		case version:
-			exact = target
+		if l.new.Version == "" {
+			dirs = append(dirs, f.Abs(l.new.Path))
 		}
 	}
-	if exact.Path != "" {
-		return exact
+	return dirs
+}
+
+// lineFor returns the line that the go command applies to a version, or nil.
+func lineFor(lines []line, version string) *line {
+	for _, old := range []string{version, ""} {
+		for i, l := range slices.Backward(lines) {
+			if l.old.Version == old {
+				return &lines[i]
+			}
+		}
 	}
-	return wildcard
+	return nil
 }

@@ -8,12 +8,16 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
+	"golang.org/x/mod/semver"
+
+	"example.com/reinform/hack/internal/release"
 )
 
 // Format is the version of the comment that this tool writes, and the newest
 // that it reads.
-const Format = 1
+const Format = 2
 
 // Record is what a swap must remember in order to compose the same copy again.
 type Record struct {
@@ -21,6 +25,10 @@ type Record struct {
 	Interfaces string
 	// Auto says that a scan chose Interfaces, and not the user.
 	Auto bool
+	// StockDecoder says that the user wants rest left as it is.
+	StockDecoder bool
+	// KeepTests says that the user wants the base's tests, testdata and examples.
+	KeepTests bool
 	// Base, Sum and GoModSum are the base's lines of go.sum, which go mod tidy
 	// drops from a swapped module. They are empty when the base is a folder.
 	Base          module.Version
@@ -44,6 +52,14 @@ func (c comment) String() string {
 	if c.Auto {
 		text += " auto"
 	}
+	if c.StockDecoder {
+		text += " decoder=stock"
+	} else {
+		text += " decoder=fast"
+	}
+	if c.KeepTests {
+		text += " tests"
+	}
 	if c.Base.Path != "" {
 		text += fmt.Sprintf(" base=%s sum=%s modsum=%s", c.Base, c.Sum, c.GoModSum)
 	}
@@ -59,7 +75,11 @@ func (c comment) String() string {
 	return text
 }
 
-var marker = regexp.MustCompile(`^//\s*reinform/(\d+)\b`)
+var (
+	marker = regexp.MustCompile(`^//\s*reinform/(\d+)\b`)
+	hash   = regexp.MustCompile(`^h\d+:[\w+/=]+$`)
+	digest = regexp.MustCompile(`^[0-9a-f]+$`)
+)
 
 // parseComment returns nil for a comment that is not the tool's.
 func parseComment(text string) (*comment, error) {
@@ -85,6 +105,13 @@ func parseComment(text string) (*comment, error) {
 			c.Interfaces = value
 		case "auto":
 			c.Auto = true
+		case "decoder":
+			if value != "fast" && value != "stock" {
+				return nil, fmt.Errorf("reinform's comment is damaged: decoder is %q, not fast or stock", value)
+			}
+			c.StockDecoder = value == "stock"
+		case "tests":
+			c.KeepTests = true
 		case "base":
 			c.Base.Path, c.Base.Version, _ = strings.Cut(value, "@")
 		case "sum":
@@ -102,8 +129,26 @@ func parseComment(text string) (*comment, error) {
 	if c.Interfaces != "extended" && c.Interfaces != "upstream" {
 		return nil, fmt.Errorf("reinform's comment is damaged: interfaces is %s, not extended or upstream", cmp.Or(c.Interfaces, "missing"))
 	}
-	if c.Base.Path != "" && (c.Base.Version == "" || c.Sum == "" || c.GoModSum == "") {
+	if (c.Base != module.Version{} || c.Sum != "" || c.GoModSum != "") &&
+		(module.CheckImportPath(c.Base.Path) != nil || !semver.IsValid(c.Base.Version) || !hash.MatchString(c.Sum) || !hash.MatchString(c.GoModSum)) {
 		return nil, errors.New("reinform's comment is damaged: base needs a version, sum and modsum")
 	}
+	if c.Discard != "" && !digest.MatchString(c.Discard) {
+		return nil, fmt.Errorf("reinform's comment is damaged: discard is %q, not a digest", c.Discard)
+	}
+	if c.was != "" && !replacesClientGo(c.was) {
+		return nil, errors.New("reinform's comment is damaged: was= is not a directive for " + release.ClientGo)
+	}
 	return &c, nil
+}
+
+// replacesClientGo reports whether text, which undo would write into go.mod, is
+// one directive of the user's for client-go and no more.
+func replacesClientGo(text string) bool {
+	parsed, err := modfile.Parse("", []byte("replace "+text), nil)
+	if err != nil || len(parsed.Replace) != 1 || parsed.Replace[0].Old.Path != release.ClientGo {
+		return false
+	}
+	rest := ("replace " + text)[parsed.Replace[0].Syntax.End.Byte:]
+	return !marker.MatchString(strings.TrimSpace(rest))
 }

@@ -18,18 +18,26 @@ type Downloaded struct {
 	Sum, GoModSum string
 }
 
+// Borrowed is what a scratch module takes over from the user's project, so that
+// it needs the network no more than the project does. The zero value is nothing.
+type Borrowed struct {
+	// Sums is the text of a go.sum, to verify downloads against.
+	Sums []byte
+	// Toolchain is the go and toolchain lines of a go.mod.
+	Toolchain string
+}
+
 // Download fetches a module version unless it is cached, and touches no file
-// of the user's. sums is the text of a go.sum: a version listed there is
-// verified against it, which needs no network.
-func Download(ctx context.Context, mod module.Version, sums []byte) (Downloaded, error) {
+// of the user's.
+func Download(ctx context.Context, mod module.Version, from Borrowed) (Downloaded, error) {
 	scratch, err := os.MkdirTemp("", "reinform-download-")
 	if err != nil {
 		return Downloaded{}, err
 	}
 	defer os.RemoveAll(scratch)
 	if err := errors.Join(
-		os.WriteFile(filepath.Join(scratch, "go.mod"), []byte("module scratch\n"), 0o600),
-		os.WriteFile(filepath.Join(scratch, "go.sum"), sums, 0o600),
+		os.WriteFile(filepath.Join(scratch, "go.mod"), []byte("module scratch\n"+from.Toolchain), 0o600),
+		os.WriteFile(filepath.Join(scratch, "go.sum"), from.Sums, 0o600),
 	); err != nil {
 		return Downloaded{}, err
 	}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // Go says where and how the go command runs.
@@ -25,9 +26,23 @@ type Go struct {
 	Overlay map[string][]byte
 }
 
+// UserFlags returns the user's GOFLAGS, from the environment or from `go env -w`.
+func UserFlags() []string { return slices.Clone(userFlags()) }
+
+var userFlags = sync.OnceValue(func() []string {
+	cmd := exec.Command("go", "env", "GOFLAGS")
+	cmd.Dir, cmd.Env = os.TempDir(), append(os.Environ(), "GOTOOLCHAIN=local", "GOWORK=off")
+	out, err := cmd.Output()
+	if err != nil {
+		// A go command that cannot run says so where it is needed.
+		return strings.Fields(os.Getenv("GOFLAGS"))
+	}
+	return strings.Fields(string(out))
+})
+
 // Run returns the command's standard output, also when it fails.
 func (g Go) Run(ctx context.Context, args ...string) ([]byte, error) {
-	flags := slices.DeleteFunc(strings.Fields(os.Getenv("GOFLAGS")), func(flag string) bool {
+	flags := slices.DeleteFunc(UserFlags(), func(flag string) bool {
 		return strings.HasPrefix(strings.TrimLeft(flag, "-"), "mod=")
 	})
 	flags = append(flags, g.Flags...)
@@ -47,7 +62,8 @@ func (g Go) Run(ctx context.Context, args ...string) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = g.Dir, &stdout, &stderr
-	cmd.Env = append(append(cmd.Environ(), g.Env...), "GOFLAGS="+strings.Join(flags, " "))
+	// With an empty GOFLAGS, the go command would take that of `go env -w` again.
+	cmd.Env = append(append(cmd.Environ(), g.Env...), "GOFLAGS= "+strings.Join(flags, " "))
 	err := cmd.Run()
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)

@@ -4,49 +4,85 @@ import (
 	"bytes"
 
 	"example.com/reinform/hack/internal/directive"
+	"example.com/reinform/hack/internal/release"
+	"example.com/reinform/hack/internal/tree"
 )
 
 // Swapped returns the project with client-go replaced by dir. In a workspace
-// the directive goes into go.work. It also goes into the current go.mod, for
-// builds with GOWORK=off, unless that module alone has another client-go.
+// the directive goes into go.work. For builds with GOWORK=off it also goes into
+// the current go.mod, or into all of them, unless a module alone has another
+// client-go.
 func (p *Project) Swapped(dir string, record directive.Record) (*Project, error) {
-	return p.edit(
-		func(f *directive.File) bool {
-			return f == p.Work || p.sharesSwap(f) || (f == p.Current && p.currentAgrees())
-		},
-		func(f *directive.File) (*directive.File, error) { return f.Apply(dir, record) })
+	oldDir, _ := p.Swap()
+	return p.edit(func(f *directive.File) (*directive.File, error) {
+		next, err := f, error(nil)
+		switch {
+		case f == p.Work || p.Work == nil:
+			next, err = f.Apply(p.Required(release.ClientGo), dir, record)
+		case (p.Whole || f == p.Current || p.sharesSwap(f)) && p.agrees(f):
+			next, err = f.Apply(alone(f).Required(release.ClientGo), dir, record)
+		case p.sharesSwap(f):
+			next, err = f.Restore()
+		}
+		if err == nil && oldDir != dir {
+			next, err = next.Unhide(oldDir)
+		}
+		// In a workspace, the go command heeds only the main modules' ignore
+		// directives, so the copy's own cannot keep generators out of it.
+		if err == nil && p.Work != nil && f != p.Work && tree.Within(f.Dir(), dir) {
+			next, err = next.Hide(dir)
+		}
+		return next, err
+	})
 }
 
 // Restored returns the project without its swap. A module of the workspace
 // that was swapped apart, with a copy of its own, stays as it is.
 func (p *Project) Restored() (*Project, error) {
-	return p.edit(p.sharesSwap, (*directive.File).Restore)
+	dir, _ := p.Swap()
+	return p.edit(func(f *directive.File) (*directive.File, error) {
+		if p.sharesSwap(f) {
+			return f.Restore()
+		}
+		return f.Unhide(dir)
+	})
 }
 
 func (p *Project) sharesSwap(f *directive.File) bool {
 	dir, _ := p.Swap()
 	own, _ := f.Swap()
-	return own != "" && own == dir
+	return tree.Same(own, dir)
 }
 
-func (p *Project) currentAgrees() bool {
-	if own, _ := p.Current.Swap(); own != "" && !p.sharesSwap(p.Current) {
+// agrees reports whether a module of the workspace can use the workspace's copy
+// when it is built alone.
+func (p *Project) agrees(mod *directive.File) bool {
+	if own, _ := mod.Swap(); own != "" && !p.sharesSwap(mod) {
 		return false
 	}
-	alone, aloneErr := (&Project{Current: p.Current, Modules: []*directive.File{p.Current}}).Source()
+	own, ownErr := alone(mod).Source()
 	together, err := p.Source()
-	return aloneErr == nil && err == nil && alone == together
+	return ownErr == nil && err == nil && own == together
 }
 
-func (p *Project) edit(selected func(*directive.File) bool, change func(*directive.File) (*directive.File, error)) (*Project, error) {
-	next := &Project{}
+// UnswappedAlone returns the modules of a workspace that a swap is meant for,
+// and that build with another client-go under GOWORK=off.
+func (p *Project) UnswappedAlone() []*directive.File {
+	var mods []*directive.File
+	for _, mod := range p.Modules {
+		if own := alone(mod); p.Work != nil && (p.Whole || mod == p.Current) && own.UsesClientGo() && !own.InEffect() {
+			mods = append(mods, mod)
+		}
+	}
+	return mods
+}
+
+func (p *Project) edit(change func(*directive.File) (*directive.File, error)) (*Project, error) {
+	next := &Project{Whole: p.Whole, selected: p.selected}
 	for _, f := range p.Files() {
-		edited := f
-		if selected(f) {
-			var err error
-			if edited, err = change(f); err != nil {
-				return nil, err
-			}
+		edited, err := change(f)
+		if err != nil {
+			return nil, err
 		}
 		if f == p.Work {
 			next.Work = edited

@@ -1,5 +1,5 @@
 // Package project finds the module or workspace around a folder, and works out
-// from its go.mod and go.work files alone which client-go it builds with.
+// which client-go it builds with.
 package project
 
 import (
@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"example.com/reinform/hack/internal/directive"
+	"example.com/reinform/hack/internal/gocmd"
+	"example.com/reinform/hack/internal/tree"
 )
 
 // Project is a module, or a workspace with its modules.
@@ -22,11 +24,32 @@ type Project struct {
 	Current *directive.File
 	// Modules are the main modules, Current among them.
 	Modules []*directive.File
+	// Whole says that a swap is meant for each module of a workspace, and not
+	// only for the current one.
+	Whole bool
+
+	// selected is the version of client-go that the go command named, if it was asked.
+	selected string
+}
+
+// ErrNoModule is wrapped in the error for a folder outside any module or workspace.
+var ErrNoModule = errors.New("not in a Go module")
+
+// outsideError is the error for a module below a go.work that does not use it.
+type outsideError struct{ work, dir string }
+
+func (e *outsideError) Error() string {
+	return fmt.Sprintf("%s does not use the module in %s: add it with `go work use`, or set GOWORK=off", e.work, e.dir)
+}
+
+// alone returns a module as it is built with GOWORK=off.
+func alone(mod *directive.File) *Project {
+	return &Project{Current: mod, Modules: []*directive.File{mod}}
 }
 
 // Open finds the project around an absolute folder, as the go command does.
 func Open(dir string) (*Project, error) {
-	if strings.Contains(os.Getenv("GOFLAGS"), "-modfile") {
+	if strings.Contains(strings.Join(gocmd.UserFlags(), " "), "-modfile") {
 		return nil, errors.New("GOFLAGS has -modfile, and reinform works on go.mod only: unset it")
 	}
 	modPath, workPath := findAbove(dir, "go.mod"), os.Getenv("GOWORK")
@@ -44,13 +67,13 @@ func Open(dir string) (*Project, error) {
 		return openWorkspace(workPath, modPath)
 	}
 	if modPath == "" {
-		return nil, fmt.Errorf("not in a Go module: there is no go.mod in %s or above it", dir)
+		return nil, fmt.Errorf("%w: there is no go.mod in %s or above it", ErrNoModule, dir)
 	}
 	mod, err := read(modPath, directive.ParseMod)
 	if err != nil {
 		return nil, err
 	}
-	return &Project{Current: mod, Modules: []*directive.File{mod}}, nil
+	return alone(mod), nil
 }
 
 func openWorkspace(workPath, modPath string) (*Project, error) {
@@ -68,12 +91,12 @@ func openWorkspace(workPath, modPath string) (*Project, error) {
 			return nil, fmt.Errorf("a module of %s: %w", workPath, err)
 		}
 		p.Modules = append(p.Modules, mod)
-		if mod.Path == modPath {
+		if tree.Same(mod.Path, modPath) {
 			p.Current = mod
 		}
 	}
-	if p.Current == nil && len(filepath.Dir(modPath)) > len(work.Dir()) {
-		return nil, fmt.Errorf("%s does not use the module in %s: add it with `go work use`, or set GOWORK=off", workPath, filepath.Dir(modPath))
+	if p.Current == nil && modPath != "" && len(filepath.Dir(modPath)) > len(work.Dir()) {
+		return nil, &outsideError{workPath, filepath.Dir(modPath)}
 	}
 	return p, nil
 }
@@ -116,10 +139,22 @@ func (p *Project) Swap() (string, directive.Record) {
 	return "", directive.Record{}
 }
 
+// Is reports whether two projects have the same go.work, or are the same module.
+func (p *Project) Is(other *Project) bool { return p.Files()[0].Path == other.Files()[0].Path }
+
+// Has reports whether a go.mod or go.work belongs to the project.
+func (p *Project) Has(path string) bool {
+	return slices.ContainsFunc(p.Files(), func(f *directive.File) bool { return tree.Same(f.Path, path) })
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
 func findAbove(dir, name string) string {
 	for {
-		path := filepath.Join(dir, name)
-		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		if path := filepath.Join(dir, name); isFile(path) {
 			return path
 		}
 		if dir == filepath.Dir(dir) {

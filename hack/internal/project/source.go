@@ -8,12 +8,17 @@ import (
 
 	"example.com/reinform/hack/internal/directive"
 	"example.com/reinform/hack/internal/release"
+	"example.com/reinform/hack/internal/tree"
 )
 
 // Required returns the highest version of a module that a main module
 // requires, or "". A go.mod lists every module that its packages build with,
-// so this is the version that the go command selects.
+// so this is the version that the go command selects. For a workspace, see
+// [Project.Select].
 func (p *Project) Required(path string) string {
+	if path == release.ClientGo && p.selected != "" {
+		return p.selected
+	}
 	var highest string
 	for _, mod := range p.Modules {
 		for _, required := range mod.Require {
@@ -57,9 +62,22 @@ func (p *Project) Effective() (module.Version, error) {
 	return source, nil
 }
 
+// UsesClientGo reports whether the project requires client-go or has a swap.
+func (p *Project) UsesClientGo() bool {
+	dir, _ := p.Swap()
+	return dir != "" || p.Required(release.ClientGo) != ""
+}
+
+// InEffect reports whether the project has a swap and builds with its folder.
+func (p *Project) InEffect() bool {
+	dir, _ := p.Swap()
+	effective, err := p.Effective()
+	return err == nil && effective.Version == "" && tree.Same(effective.Path, dir)
+}
+
 // Source returns the client-go that the project would build with unswapped.
 func (p *Project) Source() (module.Version, error) {
-	restored, err := p.edit(func(*directive.File) bool { return true }, (*directive.File).Restore)
+	restored, err := p.edit((*directive.File).Restore)
 	if err != nil {
 		return module.Version{}, err
 	}

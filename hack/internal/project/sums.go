@@ -18,8 +18,12 @@ import (
 func (p *Project) Sums() ([]byte, error) {
 	_, record := p.Swap()
 	sums := WithSums(nil, record)
-	for _, mod := range p.Modules {
-		text, err := os.ReadFile(SumPath(mod))
+	for _, f := range p.Files() {
+		path := SumPath(f)
+		if f == p.Work {
+			path = f.Path + ".sum"
+		}
+		text, err := os.ReadFile(path)
 		if err != nil && !os.IsNotExist(err) {
 			return nil, err
 		}

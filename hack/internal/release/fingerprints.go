@@ -43,8 +43,9 @@ func Fingerprint(version string, clientGo tree.Tree) string {
 }
 
 // Changes lists the replaced source files in which a client-go differs from the
-// nearest known patch of the release: edited, added and removed ones.
-func (r Release) Changes(clientGo tree.Tree) []string {
+// nearest known patch of the release: edited, added and removed ones. added
+// lists those again that no known patch has.
+func (r Release) Changes(clientGo tree.Tree) (changed, added []string) {
 	known := map[string]map[string]string{}
 	for line := range strings.Lines(fingerprints) {
 		fields := strings.Fields(line)
@@ -58,11 +59,12 @@ func (r Release) Changes(clientGo tree.Tree) []string {
 	}
 
 	sources := Sources(clientGo)
-	nearest := sources.Names()
+	changed, added = sources.Names(), sources.Names()
 	for _, version := range slices.Sorted(maps.Keys(known)) {
-		if changed := sources.Differences(known[version]); len(changed) <= len(nearest) {
-			nearest = changed
+		if differing := sources.Differences(known[version]); len(differing) <= len(changed) {
+			changed = differing
 		}
+		added = slices.DeleteFunc(added, func(name string) bool { return known[version][name] != "" })
 	}
-	return nearest
+	return changed, added
 }

@@ -28,7 +28,7 @@ const untagged = "v0.37"
 // cumulative: before_vN, for N up to the untagged release, holds for all
 // releases before N, and since_vN, for later N, holds from N on.
 func (r Release) Tags() map[string]bool {
-	tags := map[string]bool{"clientgo_v36": r.Name == "v0.36", "clientgo_v38": r.Name == "v0.38"}
+	tags := map[string]bool{}
 	for _, other := range Supported {
 		minor, before := strings.TrimPrefix(other.Name, "v0."), semver.Compare(r.Name, other.Name) < 0
 		if semver.Compare(other.Name, untagged) <= 0 {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"go/ast"
 	"go/build/constraint"
 	"go/parser"
@@ -32,7 +33,19 @@ type graph struct {
 	all    []*source
 }
 
-func newGraph() *graph { return &graph{byPath: map[string]*source{}} }
+// loadGraph reads the main modules, their tools, the packages that match more,
+// and all their dependencies. It also returns those that it could not find.
+func loadGraph(ctx context.Context, run gocmd.Go, modules []Module, more []string) (g *graph, unread []string, err error) {
+	g = &graph{byPath: map[string]*source{}}
+	for _, mod := range modules {
+		if err := g.addModule(mod); err != nil {
+			return nil, nil, fmt.Errorf("reading module %s: %w", mod.Path, err)
+		}
+		more = slices.Concat(more, mod.Tools)
+	}
+	unread, err = g.addDependencies(ctx, run, more)
+	return g, unread, err
+}
 
 // addModule walks a main module itself, because the go command would show only
 // the files for one system and one set of tags.
@@ -112,10 +125,16 @@ func neverBuilt(file *ast.File) bool {
 	return false
 }
 
-// addDependencies asks the go command for all that the main modules import,
-// and returns the packages that it could not find.
-func (g *graph) addDependencies(ctx context.Context, run gocmd.Go) (unread []string, err error) {
+// addDependencies asks the go command for all that the main modules import and
+// for more, and returns the packages that it could not find.
+func (g *graph) addDependencies(ctx context.Context, run gocmd.Go, more []string) (unread []string, err error) {
 	wanted := map[string]bool{}
+	for _, name := range more {
+		// A tool of a main module has been read already.
+		if !slices.ContainsFunc(g.all, func(pkg *source) bool { return pkg.path == name }) {
+			wanted[name] = true
+		}
+	}
 	for _, pkg := range g.all {
 		for _, imported := range pkg.imports {
 			// Packages below tools/cache may be ours, and not composed yet.
@@ -140,7 +159,7 @@ func (g *graph) addDependencies(ctx context.Context, run gocmd.Go) (unread []str
 			if err := decoder.Decode(&listed); err != nil {
 				return nil, err
 			}
-			if listed.Standard || g.byPath[listed.ImportPath] != nil {
+			if g.byPath[listed.ImportPath] != nil {
 				continue
 			}
 			if listed.Dir == "" && !strings.HasPrefix(listed.ImportPath, cachePath+"/") {
@@ -151,9 +170,10 @@ func (g *graph) addDependencies(ctx context.Context, run gocmd.Go) (unread []str
 				pkg.files = append(pkg.files, filepath.Join(listed.Dir, name))
 			}
 			g.byPath[pkg.path] = pkg
-			g.all = append(g.all, pkg)
+			if !listed.Standard {
+				g.all = append(g.all, pkg)
+			}
 		}
 	}
-	slices.Sort(unread)
 	return unread, nil
 }

@@ -3,7 +3,7 @@
 // of that method.
 //
 // It reads every Go file of the main modules, whatever its build tags and tests
-// included, and the packages that they import, directly or not. It compiles
+// included, their tools, and what they import, directly or not. It compiles
 // nothing and type-checks only packages that depend on tools/cache, ignoring
 // errors, so it works on code that does not build yet.
 package scan
@@ -26,7 +26,11 @@ const (
 )
 
 // Module is a main module.
-type Module struct{ Path, Dir string }
+type Module struct {
+	Path, Dir string
+	// Tools are the packages that its tool directives name.
+	Tools []string
+}
 
 // Hazard is a type that is unsafe under the extended set.
 type Hazard struct {
@@ -46,13 +50,7 @@ type Result struct {
 
 // Build scans the main modules, and the dependencies that run finds for them.
 func Build(ctx context.Context, run gocmd.Go, modules []Module) (*Result, error) {
-	g := newGraph()
-	for _, mod := range modules {
-		if err := g.addModule(mod); err != nil {
-			return nil, fmt.Errorf("reading module %s: %w", mod.Path, err)
-		}
-	}
-	unread, err := g.addDependencies(ctx, run)
+	g, unread, err := loadGraph(ctx, run, modules, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -67,12 +65,19 @@ func Build(ctx context.Context, run gocmd.Go, modules []Module) (*Result, error)
 	if g.byPath[cachePath] != nil && c.informer() == nil {
 		return nil, fmt.Errorf("cannot read SharedIndexInformer from %s", cachePath)
 	}
-	result := &Result{Hazards: c.hazards, Calls: c.calls, Unread: unread}
-	slices.SortFunc(result.Hazards, func(a, b Hazard) int { return comparePositions(a.Position, b.Position) })
-	slices.SortFunc(result.Calls, comparePositions)
-	// A package's own files are checked again with its tests.
-	result.Hazards, result.Calls = slices.Compact(result.Hazards), slices.Compact(result.Calls)
+	result := &Result{}
+	result.Add(&Result{Hazards: c.hazards, Calls: c.calls, Unread: unread})
 	return result, nil
+}
+
+// Add merges another result into r. Each finding stands once, though a package
+// is checked again with its tests, and in each build that has it.
+func (r *Result) Add(other *Result) {
+	hazards, calls, unread := slices.Concat(r.Hazards, other.Hazards), slices.Concat(r.Calls, other.Calls), slices.Concat(r.Unread, other.Unread)
+	slices.SortFunc(hazards, func(a, b Hazard) int { return comparePositions(a.Position, b.Position) })
+	slices.SortFunc(calls, comparePositions)
+	slices.Sort(unread)
+	r.Hazards, r.Calls, r.Unread = slices.Compact(hazards), slices.Compact(calls), slices.Compact(unread)
 }
 
 func comparePositions(a, b token.Position) int {

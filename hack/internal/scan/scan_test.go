@@ -38,7 +38,7 @@ func TestBuild(t *testing.T) {
 			}
 			dir := filepath.Join(top, "user")
 			run := gocmd.Go{Dir: dir, Env: []string{"GOWORK=off", "GOPROXY=off"}}
-			result, err := Build(t.Context(), run, []Module{{"example.com/user", dir}})
+			result, err := Build(t.Context(), run, []Module{{Path: "example.com/user", Dir: dir}})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -66,7 +66,7 @@ func TestBuild(t *testing.T) {
 			if err := tree.WriteFile(filepath.Join(top, "client-go/tools/cache/cache.go"), []byte("package cache\n")); err != nil {
 				t.Fatal(err)
 			}
-			if _, err := Build(t.Context(), run, []Module{{"example.com/user", dir}}); err == nil {
+			if _, err := Build(t.Context(), run, []Module{{Path: "example.com/user", Dir: dir}}); err == nil {
 				t.Error("a tools/cache without the interface passed for a safe build")
 			}
 		})

@@ -4,43 +4,63 @@ import (
 	"context"
 	"fmt"
 
-	"golang.org/x/mod/module"
-
 	"example.com/reinform/hack/internal/compose"
+	"example.com/reinform/hack/internal/directive"
 	"example.com/reinform/hack/internal/project"
 	"example.com/reinform/hack/internal/release"
 	"example.com/reinform/hack/internal/vendoring"
 )
 
-// Check fails unless the project builds with a copy that is whole and current.
+// Check fails unless each project builds with a copy that is whole and current.
 // It writes nothing, and does not download the base.
-func (t *Tool) Check(ctx context.Context) error {
-	p, unlock, err := t.open(ctx)
+func (t *Tool) Check(ctx context.Context, options Options) error {
+	var held locks
+	defer held.release()
+	projects, err := t.open(ctx, options, &held)
 	if err != nil {
 		return err
 	}
-	defer unlock()
+	return t.each(ctx, projects, func(p *project.Project) error {
+		err := t.check(ctx, p)
+		t.nameUnswapped(p)
+		return err
+	})
+}
 
+// copyInUse returns the copy that a project builds with, or says why there is none.
+func (t *Tool) copyInUse(p *project.Project) (*compose.Copy, error) {
 	dir, record := p.Swap()
 	if dir == "" {
-		return outOfDate("%s is not swapped", t.show(p.Files()[0].Path))
+		return nil, outOfDate(p, "%s is not swapped", t.show(p.Files()[0].Path))
 	}
-	if effective, err := p.Effective(); err != nil {
-		return outOfDate("%v", err)
-	} else if effective != (module.Version{Path: dir}) {
-		return outOfDate("another directive replaces client-go by %s", effective)
+	switch effective, err := p.Effective(); {
+	case err != nil:
+		return nil, outOfDate(p, "%v", err)
+	case p.InEffect():
+	case effective.Path == release.ClientGo && record.Base.Path == release.ClientGo && effective != record.Base:
+		return nil, outOfDate(p, "the build has fallen back to upstream: %s was composed from %s, but go.mod now asks for %s", t.show(dir), record.Base, effective)
+	default:
+		return nil, outOfDate(p, "the build uses %s, and not the copy in %s", effective, t.show(dir))
 	}
 	target, err := compose.Open(dir)
+	if err == nil && target.Manifest == nil {
+		err = outOfDate(p, "the composed copy %s is missing", t.show(dir))
+	}
+	return target, err
+}
+
+func (t *Tool) check(ctx context.Context, p *project.Project) error {
+	target, err := t.copyInUse(p)
 	if err != nil {
 		return err
 	}
-	if target.Manifest == nil {
-		return outOfDate("the composed copy %s is missing", t.show(dir))
+	dir, record := p.Swap()
+	if edited := target.Edited(); len(edited) > 0 && len(target.Edits()) == 0 {
+		return outOfDate(p, "the composed copy %s was edited, or an ignore rule kept these files out of the repository:%s", t.show(dir), sample(edited))
+	} else if len(edited) > 0 {
+		return outOfDate(p, "the composed copy %s was edited:%s", t.show(dir), sample(edited))
 	}
-	if edited := target.Edited(); len(edited) > 0 {
-		return outOfDate("the composed copy %s was edited:%s", t.show(dir), sample(edited))
-	}
-	if err := t.checkCurrent(ctx, p, target, record.Interfaces); err != nil {
+	if err := t.checkCurrent(ctx, p, target, record); err != nil {
 		return err
 	}
 	if vendor := vendoring.Dir(p); vendor != "" {
@@ -49,7 +69,7 @@ func (t *Tool) Check(ctx context.Context) error {
 			return err
 		}
 		if len(stale) > 0 {
-			return outOfDate("%s differs from the composed copy:%s", t.show(vendor), sample(stale))
+			return outOfDate(p, "%s differs from the composed copy:%s", t.show(vendor), sample(stale))
 		}
 	}
 	if record.Auto && record.Interfaces == compose.Extended {
@@ -57,12 +77,13 @@ func (t *Tool) Check(ctx context.Context) error {
 			return err
 		}
 	}
-	t.say("ok: %s is %s with reinform's tools/cache and tools/pager (%s interfaces)", t.show(dir), target.Manifest.Base, record.Interfaces)
+	t.say("ok: %s%s is %s", t.label(p), t.show(dir), describe(target.Manifest, target.Manifest.Base))
+	t.warnOfIgnored(ctx, dir, target.Files)
 	return nil
 }
 
 // checkCurrent compares what the copy was made from with what it would be now.
-func (t *Tool) checkCurrent(ctx context.Context, p *project.Project, target *compose.Copy, interfaces string) error {
+func (t *Tool) checkCurrent(ctx context.Context, p *project.Project, target *compose.Copy, record directive.Record) error {
 	made, dir := target.Manifest, t.show(target.Dir)
 	source, err := p.Source()
 	if err != nil {
@@ -74,24 +95,27 @@ func (t *Tool) checkCurrent(ctx context.Context, p *project.Project, target *com
 			return err
 		}
 		if compose.Identify(from) != made.Base {
-			return outOfDate("%s was not composed from what %s holds now", dir, t.show(source.Path))
+			return outOfDate(p, "%s was not composed from what %s holds now", dir, t.show(source.Path))
 		}
 	} else if source.String() != made.Base {
-		return outOfDate("%s was composed from %s, but go.mod now asks for %s", dir, made.Base, source)
+		return outOfDate(p, "%s was composed from %s, but go.mod now asks for %s", dir, made.Base, source)
 	}
-	if made.Interfaces != interfaces {
-		return outOfDate("%s has the %s interfaces, but go.mod records %s", dir, made.Interfaces, interfaces)
+	if made.Interfaces != record.Interfaces {
+		return outOfDate(p, "%s has the %s interfaces, but go.mod records %s", dir, made.Interfaces, record.Interfaces)
+	}
+	if made.Decoder != decoderOf(record) || made.KeepTests != record.KeepTests {
+		return outOfDate(p, "%s was composed with another -decoder or -keep-tests than go.mod records", dir)
 	}
 	madeFor, err := release.Of(made.Release)
 	if err != nil {
 		return err
 	}
-	runtime, err := compose.Runtime(t.Sources, madeFor, interfaces)
+	runtime, err := compose.Runtime(t.Sources, madeFor, record.Interfaces)
 	if err != nil {
 		return err
 	}
-	if runtime.Digest() != made.Runtime {
-		return outOfDate("%s was composed by another version of reinform", dir)
+	if runtime.Digest() != made.Runtime || made.Format != compose.Format {
+		return outOfDate(p, "%s was composed by another version of reinform", dir)
 	}
 	return nil
 }
@@ -106,13 +130,17 @@ func (t *Tool) checkStillSafe(ctx context.Context, p *project.Project) error {
 	case err != nil:
 		t.say("the build was not scanned for new informer types: %v", err)
 	case len(found.Hazards) > 0:
-		return outOfDate("the extended interfaces are no longer safe for this build:%s", t.hazards(found))
+		return outOfDate(p, "the extended interfaces are no longer safe for this build:%s", t.hazards(found))
 	case len(found.Unread) > 0:
 		t.say("these packages were not found, and not scanned for new informer types:%s", sample(found.Unread))
 	}
 	return nil
 }
 
-func outOfDate(format string, args ...any) error {
-	return fmt.Errorf("%s\nrun `reinform swap`", fmt.Sprintf(format, args...))
+func outOfDate(p *project.Project, format string, args ...any) error {
+	command := "reinform swap"
+	if p.Whole {
+		command += " -all"
+	}
+	return fmt.Errorf("%s\nrun `%s`", fmt.Sprintf(format, args...), command)
 }

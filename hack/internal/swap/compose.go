@@ -11,56 +11,55 @@ import (
 	"golang.org/x/mod/semver"
 
 	"example.com/reinform/hack/internal/base"
-	"example.com/reinform/hack/internal/compose"
-	"example.com/reinform/hack/internal/directive"
+	"example.com/reinform/hack/internal/gocmd"
 	"example.com/reinform/hack/internal/project"
 	"example.com/reinform/hack/internal/release"
+	"example.com/reinform/hack/internal/tree"
 )
 
 // Compose writes a composed module and changes no go.mod. Without a base in
 // the options it composes for the project around the working folder.
 func (t *Tool) Compose(ctx context.Context, options Options) error {
-	var p *project.Project
-	var from *base.Base
-	var old directive.Record
-	var err error
-	if options.Base != "" {
-		from, err = t.loadNamedBase(ctx, options.Base)
-	} else if p, err = project.Open(t.Dir); err != nil {
+	pl := &plan{dir: t.abs(cmp.Or(options.Dir, DefaultDir))}
+	p, err := project.Open(t.Dir)
+	switch {
+	case options.Base != "":
+		// The project is optional: it only lends its toolchain.
+		var borrowed gocmd.Borrowed
+		if p != nil {
+			borrowed.Toolchain = p.Files()[0].Toolchain
+		}
+		pl.from, err = t.loadNamedBase(ctx, options.Base, borrowed)
+	case err != nil:
 		err = fmt.Errorf("%w\nname the client-go to start from with -base", err)
-	} else {
-		_, old = p.Swap()
-		from, err = loadBase(ctx, p)
+	default:
+		t.selectVersion(ctx, p)
+		pl.projects = []*project.Project{p}
+		pl.from, err = loadBase(ctx, p)
 	}
 	if err != nil {
 		return err
 	}
+	pl.nested = p != nil && tree.Contains(p.Root(), pl.dir) && !tree.Contains(pl.dir, t.Dir) && !tree.IsRepository(pl.dir)
 
-	target, err := openTarget(t.abs(cmp.Or(options.Dir, DefaultDir)), from)
+	unlock, err := tree.LockPlace(ctx, pl.dir)
 	if err != nil {
 		return err
 	}
-	if p == nil && target.Manifest != nil {
-		// The consumers of a fork rely on the set that it has.
-		old.Interfaces = target.Manifest.Interfaces
-	}
-	record, err := t.decide(ctx, p, from, old, options)
-	if err != nil {
+	defer unlock()
+	if err := t.prepare(ctx, pl, nil, options); err != nil {
 		return err
 	}
-	files, err := compose.Module(t.Sources, from, record.Interfaces)
-	if err != nil {
+	if _, err := t.install(ctx, pl.target, pl.composed.Files); err != nil {
 		return err
 	}
-	if _, err := t.install(ctx, target, files); err != nil {
-		return err
-	}
-	t.say("composed: %s is %s with reinform's tools/cache and tools/pager (%s interfaces)", t.show(target.Dir), from.Source, record.Interfaces)
+	t.say("composed: %s is %s", t.show(pl.dir), describe(pl.composed.Manifest, pl.from.Source.String()))
+	t.warnOfCopy(ctx, pl)
 	return nil
 }
 
 // loadNamedBase loads a version of upstream, a path@version or a folder.
-func (t *Tool) loadNamedBase(ctx context.Context, name string) (*base.Base, error) {
+func (t *Tool) loadNamedBase(ctx context.Context, name string, borrowed gocmd.Borrowed) (*base.Base, error) {
 	var source module.Version
 	if info, err := os.Stat(t.abs(name)); err == nil && info.IsDir() {
 		source.Path = t.abs(name)
@@ -69,5 +68,5 @@ func (t *Tool) loadNamedBase(ctx context.Context, name string) (*base.Base, erro
 	} else if source.Path, source.Version, _ = strings.Cut(name, "@"); source.Version == "" {
 		return nil, fmt.Errorf("-base %s is not a folder, a version of client-go or a module@version", name)
 	}
-	return base.Load(ctx, source, "", nil)
+	return base.Load(ctx, source, "", borrowed)
 }

@@ -7,18 +7,12 @@
 package swap
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
-	"github.com/gofrs/flock"
-
-	"example.com/reinform/hack/internal/project"
 	"example.com/reinform/hack/internal/tree"
 )
 
@@ -44,28 +38,16 @@ type Tool struct {
 type Options struct {
 	Dir                string
 	Interfaces         string
+	Decoder            string
+	KeepTests          *bool
 	Base               string
 	DiscardBaseChanges bool
 	SkipVendor         bool
-}
-
-// open reads the project, after any other run on it has finished.
-func (t *Tool) open(ctx context.Context) (p *project.Project, unlock func(), err error) {
-	if p, err = project.Open(t.Dir); err != nil {
-		return nil, nil, err
-	}
-	// The folder itself is locked, which leaves no file behind. Where folders
-	// cannot be locked, the run goes on without.
-	lock := flock.New(p.Root(), flock.SetFlag(os.O_RDONLY))
-	unlock = func() { _ = lock.Close() }
-	if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil && ctx.Err() != nil {
-		return nil, nil, context.Cause(ctx)
-	}
-	if p, err = project.Open(t.Dir); err != nil {
-		unlock()
-		return nil, nil, err
-	}
-	return p, unlock, nil
+	// All extends a command to nested modules, but for the folders in Except.
+	All    bool
+	Except []string
+	// Database is the URL of the vulnerability database.
+	Database string
 }
 
 func (t *Tool) say(format string, args ...any) { fmt.Fprintf(t.Out, format+"\n", args...) }

@@ -2,39 +2,64 @@ package swap
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"example.com/reinform/hack/internal/project"
 	"example.com/reinform/hack/internal/tree"
 	"example.com/reinform/hack/internal/vendoring"
 )
 
-// Undo takes the swap's directives out and removes the copy.
+// Undo takes the swap's directives out, and removes each copy that nothing
+// else points at.
 func (t *Tool) Undo(ctx context.Context, options Options) error {
-	p, unlock, err := t.open(ctx)
+	var held locks
+	defer held.release()
+	projects, err := t.open(ctx, options, &held)
 	if err != nil {
 		return err
 	}
-	defer unlock()
-
-	dir, _ := p.Swap()
-	if dir == "" {
-		// An undo that was killed may have left part of the copy.
-		dir = defaultDir(p)
-		if err := tree.Sweep(dir); err != nil {
+	var dirs, places []string
+	for _, p := range projects {
+		dir, _ := p.Swap()
+		if dir != "" && !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+		places = append(places, cmp.Or(dir, defaultDir(p)))
+	}
+	for _, dir := range dirs {
+		if err := vouchFor(dir); err != nil {
 			return err
 		}
-		tree.RemoveEmptyParents(p.Root(), dir)
-		t.say("nothing to undo: %s is not swapped", t.show(p.Files()[0].Path))
-		return nil
 	}
-	if err := vouchFor(dir); err != nil {
+	if err := held.take(ctx, tree.LockPlace, places...); err != nil {
 		return err
 	}
+	if err := t.each(ctx, projects, func(p *project.Project) error { return t.restore(ctx, p, options, &held) }); err != nil {
+		return err
+	}
+	for _, dir := range dirs {
+		if err := t.remove(dir, projects, &held); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// restore gives a project its files back.
+func (t *Tool) restore(ctx context.Context, p *project.Project, options Options, held *locks) error {
+	dir, _ := p.Swap()
+	if dir == "" {
+		t.say("nothing to undo: %s is not swapped", t.show(p.Files()[0].Path))
+		// An undo that was killed may have left part of the copy.
+		held.thenPrune(defaultDir(p), []*project.Project{p})
+		return tree.Sweep(defaultDir(p))
+	}
 	if workspace := p.IgnoredWorkspace(); workspace != nil {
-		if shared, _ := workspace.Work.Swap(); shared == dir {
+		if shared, _ := workspace.Work.Swap(); tree.Same(shared, dir) {
 			return fmt.Errorf("%s uses the same copy: run `reinform undo` without GOWORK=off", workspace.Work.Path)
 		}
 	}
@@ -47,10 +72,12 @@ func (t *Tool) Undo(ctx context.Context, options Options) error {
 		return err
 	}
 	vendored := vendoring.Dir(p) != ""
-	if err := t.commit(ctx, p, next, vendored && !options.SkipVendor); err != nil {
-		return err
+	if vendored && !options.SkipVendor {
+		if err := t.rescueVendored(p); err != nil {
+			return err
+		}
 	}
-	if err := t.remove(p, dir); err != nil {
+	if err := t.commit(ctx, p, next, vendored && !options.SkipVendor); err != nil {
 		return err
 	}
 
@@ -71,6 +98,10 @@ func (t *Tool) Undo(ctx context.Context, options Options) error {
 func restoreSums(p *project.Project) (lost bool, err error) {
 	for _, mod := range p.Modules {
 		_, record := mod.Swap()
+		if source, err := p.Source(); err == nil && source != record.Base {
+			// After a bump, go.sum has the new version and no use for the old.
+			continue
+		}
 		text, err := os.ReadFile(project.SumPath(mod))
 		if os.IsNotExist(err) {
 			continue

@@ -69,17 +69,8 @@ func Hash(data []byte) string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// Within reports whether path is dir or lies below it.
-func Within(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
-}
-
 // IsRepository reports whether dir is the top of a git checkout.
-func IsRepository(dir string) bool {
-	_, err := os.Lstat(filepath.Join(dir, gitDir))
-	return err == nil
-}
+func IsRepository(dir string) bool { return exists(filepath.Join(dir, gitDir)) }
 
 // Differences lists the paths whose [Hash] is not the one in hashes, those
 // that only one side has included.

@@ -70,3 +70,72 @@ func TestWriteFileGoesThroughALink(t *testing.T) {
 	must(t, WriteFile(filepath.Join(top, "link"), []byte("new")))
 	wantFiles(t, top, Tree{"real": []byte("new"), "link": []byte("new")})
 }
+
+func link(t *testing.T, target, name string) {
+	t.Helper()
+	if err := os.Symlink(target, name); err != nil {
+		t.Skip("this system does not allow links:", err)
+	}
+}
+
+func TestWritingStaysInsideItsFolder(t *testing.T) {
+	top := t.TempDir()
+	dir, outside := filepath.Join(top, "d"), filepath.Join(top, "outside")
+	mine := Tree{"notes.txt": []byte("mine")}
+	must(t, Update(outside, nil, mine))
+	must(t, os.Mkdir(dir, 0o777))
+	link(t, outside, filepath.Join(dir, "folder"))
+	for _, name := range []string{"../outside/notes.txt", "folder/notes.txt"} {
+		if Update(dir, nil, Tree{name: nil}) == nil || Update(dir, Tree{name: nil}, nil) == nil {
+			t.Errorf("%s was accepted", name)
+		}
+	}
+	if _, err := Stage(t.Context(), dir, nil, Tree{"../outside/notes.txt": nil}); err == nil {
+		t.Error("a name outside the folder was staged")
+	}
+	link(t, filepath.Join(outside, "notes.txt"), filepath.Join(dir, "soft"))
+	must(t, os.Link(filepath.Join(outside, "notes.txt"), filepath.Join(dir, "hard")))
+	must(t, Update(dir, nil, Tree{"soft": nil, "hard": nil}))
+	wantFiles(t, outside, mine)
+}
+
+func TestOneFolderUnderManyNames(t *testing.T) {
+	top := t.TempDir()
+	at := func(name string) string { return filepath.Join(top, name) }
+	must(t, os.Mkdir(at("real"), 0o777))
+	link(t, "real", at("alias"))
+	link(t, "alias/missing", at("dangling"))
+	link(t, "cycle/x", at("cycle"))
+	for _, c := range []struct {
+		dir, path      string
+		same, contains bool
+	}{
+		{"real", "alias", true, true},
+		{"alias", "real/a/b", false, true},
+		{"real/missing", "dangling", true, true},
+		{"dangling", "alias/missing/a", false, true},
+		{"real", "really", false, false},
+		{"alias/a", "real", false, false},
+		{"real", "cycle", false, false},
+	} {
+		if same, contains := Same(at(c.dir), at(c.path)), Contains(at(c.dir), at(c.path)); same != c.same || contains != c.contains {
+			t.Errorf("%+v: got %v and %v", c, same, contains)
+		}
+	}
+}
+
+func TestLockPlaceAdmitsOneAndLeavesNothing(t *testing.T) {
+	top := t.TempDir()
+	dir := filepath.Join(top, "a", "d")
+	unlock, err := LockPlace(t.Context(), dir)
+	must(t, err)
+	impatient, cancel := context.WithTimeout(t.Context(), 2*lockPoll)
+	defer cancel()
+	if _, err := LockPlace(impatient, dir); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("a second lock gave %v", err)
+	}
+	unlock()
+	if left, err := os.ReadDir(top); err != nil || len(left) > 0 {
+		t.Errorf("left %v, %v", left, err)
+	}
+}

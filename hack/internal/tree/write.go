@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
 )
 
@@ -31,29 +32,46 @@ func WriteFile(path string, data []byte) error {
 }
 
 // Update turns dir, which holds have, into want, file by file. It is for
-// folders that must stay where they are, such as a git checkout.
+// folders that must stay where they are, such as a git checkout. No name and no
+// link leads it out of dir.
 func Update(dir string, have, want Tree) error {
+	root, err := openRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
 	for name := range have {
-		if _, kept := want[name]; !kept {
-			path := filepath.Join(dir, filepath.FromSlash(name))
-			if err := os.Remove(path); err != nil {
-				return err
-			}
-			RemoveEmptyParents(dir, path)
+		if _, kept := want[name]; kept {
+			continue
+		}
+		if err := root.Remove(name); err != nil {
+			return err
+		}
+		for parent := path.Dir(name); parent != "." && root.Remove(parent) == nil; {
+			parent = path.Dir(parent)
 		}
 	}
 	for name, data := range want {
-		old, had := have[name]
-		if had && bytes.Equal(old, data) {
+		if old, had := have[name]; had && bytes.Equal(old, data) {
 			continue
 		}
-		path := filepath.Join(dir, filepath.FromSlash(name))
-		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		// Writing in place would also change the file under its other names.
+		if err := root.Remove(name); err != nil && !os.IsNotExist(err) {
 			return err
 		}
-		if err := os.WriteFile(path, data, 0o666); err != nil {
+		if err := root.MkdirAll(path.Dir(name), 0o777); err != nil {
+			return err
+		}
+		if err := root.WriteFile(name, data, 0o666); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func openRoot(dir string) (*os.Root, error) {
+	if err := os.MkdirAll(Real(dir), 0o777); err != nil {
+		return nil, err
+	}
+	return os.OpenRoot(dir)
 }

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/reinform/hack/internal/gocmd"
 	"example.com/reinform/hack/internal/project"
 	"example.com/reinform/hack/internal/release"
 	"example.com/reinform/hack/internal/tree"
@@ -42,7 +41,9 @@ func Stage(ctx context.Context, next *project.Project) (*tree.Staged, error) {
 	if next.Work != nil {
 		group = "work"
 	}
-	if _, err := (gocmd.Go{Dir: next.Root(), Overlay: next.Overlay()}).Run(ctx, group, "vendor", "-o", fresh); err != nil {
+	run := next.Go()
+	run.Overlay = next.Overlay()
+	if _, err := run.Run(ctx, group, "vendor", "-o", fresh); err != nil {
 		return nil, fmt.Errorf("cannot update the vendor folder: %w\nwith -skip-vendor you can do that yourself afterwards", err)
 	}
 	want, err := tree.Read(fresh)
@@ -104,6 +105,22 @@ func Stale(dir string, clientGo tree.Tree, inFolder bool) ([]string, error) {
 	}
 	slices.Sort(stale)
 	return stale, nil
+}
+
+// Patches returns the files of the vendored client-go that come from none of
+// the given ones, by their names in the vendor folder.
+func Patches(dir string, origins ...tree.Tree) (tree.Tree, error) {
+	files, err := tree.Read(filepath.Join(dir, release.ClientGo))
+	patches := tree.Tree{}
+	for name, data := range files {
+		if !slices.ContainsFunc(origins, func(origin tree.Tree) bool {
+			source, ok := origin[name]
+			return ok && sameText(source, data)
+		}) {
+			patches[path.Join(release.ClientGo, name)] = data
+		}
+	}
+	return patches, err
 }
 
 // sameText overlooks the line ends that git converts in a vendor folder.
