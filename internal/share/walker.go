@@ -1,0 +1,250 @@
+package share
+
+import (
+	"reflect"
+	"sync"
+)
+
+const (
+	// maxDepth bounds the stack. An object whose parts are nested more deeply is left alone.
+	maxDepth = 1000
+	// maxPooledVisits keeps one huge object from making every later walker slow to reset.
+	maxPooledVisits = 1 << 13
+)
+
+// walker shares one object. It is then emptied and pooled, so an idle informer has none.
+type walker struct {
+	recent    *recent
+	size      int  // of the parts walked so far, in bytes
+	depth     int  // how many parts are open
+	abandoned bool // the object has a cycle or is too deep; results mean nothing from here on
+
+	// The results for what the open parts point to, as stacks.
+	children []any
+	entries  []entry
+
+	visits     []visit
+	visitIndex hashIndex[int32] // position in visits, from 1
+}
+
+// entry is one element of an open map[string]any.
+type entry struct {
+	key   string
+	value any
+}
+
+// visit records a part of the given object, so that one which is reached twice is walked once.
+type visit struct {
+	address uintptr
+	length  int
+	plan    *plan
+	result  any // nil while the part is open
+	summary summary
+}
+
+// summary describes the content of a part, or as much of it as has been walked.
+type summary struct {
+	hash      uint64 // of its values, and of the addresses of the results for what it points to
+	size      int    // of itself and its strings
+	uncharged int    // of what it leads to that came from the previous version, and so may not be recent
+	fresh     bool   // it is or points to a new copy, so no existing part is equal to it
+	unlisted  bool   // it is or leads to memory that must not be kept among the recent parts
+	exclusive bool   // it must be neither compared nor shared
+}
+
+func (s *summary) add(value uint64) { s.hash = mix(s.hash, value) }
+
+func (s *summary) addString(text string) {
+	s.add(hashString(text))
+	s.size += len(text)
+}
+
+// inherit records that the content leads to what inner describes.
+func (s *summary) inherit(inner *summary) {
+	s.uncharged += inner.uncharged
+	s.fresh = s.fresh || inner.fresh
+	s.unlisted = s.unlisted || inner.unlisted
+}
+
+// addEntry adds an entry of a map, in a way that does not depend on their order.
+func (s *summary) addEntry(entry *summary) {
+	s.hash += entry.hash
+	s.size += entry.size
+	s.inherit(entry)
+}
+
+var walkers = sync.Pool{New: func() any { return new(walker) }}
+
+func newWalker(r *recent) *walker {
+	w := walkers.Get().(*walker)
+	w.recent = r
+	return w
+}
+
+func (w *walker) release() {
+	if len(w.visits) > maxPooledVisits {
+		return
+	}
+	w.visitIndex.reset()
+	*w = walker{children: w.children, entries: w.entries, visits: pop(w.visits, 0), visitIndex: w.visitIndex}
+	walkers.Put(w)
+}
+
+// pop cuts a stack down to length, and lets go of the rest.
+func pop[T any](stack []T, length int) []T {
+	clear(stack[length:])
+	return stack[:length]
+}
+
+// root returns the result for a whole object.
+func (w *walker) root(v reflect.Value, previous any) any {
+	p := planOf(v.Type())
+	before := valueOfType(previous, p)
+	switch {
+	case p.kind == structKind || p.kind == arrayKind:
+		if before.IsValid() {
+			previous = pointerToCopy(before).Interface()
+		}
+		return reflect.ValueOf(w.root(pointerToCopy(v), previous)).Elem().Interface()
+	case !p.kind.isPart() || v.IsNil():
+		return v.Interface()
+	case p.kind == pointerKind && p.access == private:
+		asRoot := *p
+		asRoot.access = copyable
+		p = &asRoot
+	}
+	return w.part(p, v, before, rootPlace, &summary{})
+}
+
+func pointerToCopy(v reflect.Value) reflect.Value {
+	pointer := reflect.New(v.Type())
+	pointer.Elem().Set(v)
+	return pointer
+}
+
+// valueOfType returns value if it has p's type, and else the zero Value.
+func valueOfType(value any, p *plan) reflect.Value {
+	if reflect.TypeOf(value) != p.typ {
+		return reflect.Value{}
+	}
+	return reflect.ValueOf(value)
+}
+
+// part returns what is to stand in for v, a pointer, slice or map that is not nil, and adds it to parent.
+// previous is the same part of the previous version, or the zero Value.
+func (w *walker) part(p *plan, v, previous reflect.Value, at place, parent *summary) any {
+	if previous.IsValid() && previous.IsNil() {
+		previous = reflect.Value{}
+	}
+	address, length := v.Pointer(), 1
+	if p.kind.isSlice() {
+		length = v.Len()
+	}
+	// What has no size has one address everywhere.
+	published := previous.IsValid() && length*p.elem.size > 0 && sameReference(v, previous)
+	if published || p.access >= private || w.abandoned {
+		// A root with private state is walked under a plan of its own, so its visit would not match.
+		w.abandoned = w.abandoned || p.access == private && w.depth > 0 && address == w.visits[0].address && p.typ == w.visits[0].plan.typ
+		parent.unlisted = true
+		return v.Interface()
+	}
+
+	key := mix(uint64(address), uint64(length)<<48^uint64(p.elem.size)<<32)
+	number := w.visitIndex.put(key)
+	i := int(*number) - 1
+	if i < 0 || w.visits[i].address != address || w.visits[i].length != length || w.visits[i].plan != p {
+		i = len(w.visits)
+		*number = int32(i + 1)
+		w.visits = append(w.visits, visit{address: address, length: length, plan: p})
+		if w.depth < maxDepth {
+			own := summary{hash: uint64(at), exclusive: at == rootPlace || p.access == copyable}
+			w.depth++
+			result := w.content(p, v, previous, at, &own)
+			w.depth--
+			w.size += own.size
+			w.visits[i].result, w.visits[i].summary = result, own
+		}
+	}
+	done := &w.visits[i]
+	if done.result == nil { // still open, so on a cycle, or too deep
+		w.abandoned, parent.unlisted = true, true
+		return v.Interface()
+	}
+	parent.add(uint64(reflect.ValueOf(done.result).Pointer()))
+	parent.inherit(&done.summary)
+	done.summary.uncharged = 0
+	return done.result
+}
+
+func (w *walker) content(p *plan, v, previous reflect.Value, at place, own *summary) any {
+	var before any
+	if previous.IsValid() {
+		before = previous.Interface()
+	}
+	switch p.kind {
+	case pointerKind:
+		return w.pointer(p, v, before, at, own)
+	case sliceKind:
+		return w.slice(p, v, before, at, own)
+	case bytesKind:
+		return w.bytes(p, v, before, own)
+	case mapKind:
+		return w.typedMap(p, v, before, at, own)
+	case stringMapKind:
+		return w.stringMap(v.Interface().(map[string]string), before, own)
+	case jsonListKind:
+		return w.jsonList(v.Interface().([]any), before, at, own)
+	default:
+		return w.jsonMap(v.Interface().(map[string]any), before, own)
+	}
+}
+
+// choose returns the result for a part whose content has been walked: the previous version's part if it
+// is equal, or else an equal recent one, or else a new copy. equal gets parts of any type.
+func (w *walker) choose(own *summary, previous any, equal func(any) bool, build func() any) any {
+	own.unlisted = own.unlisted || own.exclusive
+	charge := own.size + own.uncharged
+	own.uncharged = 0
+	if !own.fresh && !own.exclusive {
+		if previous != nil && equal(previous) {
+			own.uncharged = charge
+			return previous
+		}
+		if !own.unlisted {
+			if found := w.recent.find(own.hash, charge, equal); found != nil {
+				return found
+			}
+		}
+	}
+	own.fresh = true
+	built := build()
+	if !own.unlisted {
+		w.recent.add(own.hash, charge, built)
+	}
+	return built
+}
+
+// text returns what is to stand in for a string in a new copy.
+func (w *walker) text(s, previous string) string {
+	if s == previous {
+		return previous
+	}
+	return w.recent.intern(s)
+}
+
+// sameReference reports whether two pointers, slices or maps of one type are the very same.
+func sameReference(a, b reflect.Value) bool {
+	return a.Pointer() == b.Pointer() && (a.Kind() != reflect.Slice || a.Len() == b.Len() && a.Cap() == b.Cap())
+}
+
+// mapSize estimates the memory of a map whose key and value take slot bytes.
+func mapSize(length, slot int) int {
+	const header, group = 48, 8
+	switch {
+	case length == 0:
+		return header
+	case length <= group:
+		return header + group*(slot+4)
+	}
+	return 2*header + length*(slot+4)*16/7 // just after it has doubled
+}
