@@ -65,7 +65,7 @@ func (r *response) decode(f format, data []byte, defaults *schema.GroupVersionKi
 // too: the stock serializer may reject the input before it gets that far, and else panics itself.
 func tryTake(f format, data []byte, into runtime.Object) (obj runtime.Object, kind *resolvedKind) {
 	defer func() {
-		if recover() != nil && into != nil {
+		if _ = recover(); obj == nil && into != nil {
 			reflect.ValueOf(into).Elem().SetZero()
 		}
 	}()
