@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
+	"hash/maphash"
 	goruntime "runtime"
 	"strings"
 	"testing"
@@ -124,8 +125,8 @@ func BenchmarkHostile(b *testing.B) {
 
 // internedStrings returns what the table holds.
 func internedStrings() (held []string) {
-	for i := range interned.strings {
-		if s, ok := interned.strings[i].Load().(string); ok {
+	for i := range interned.slots {
+		if s, ok := interned.slots[i].held.Load().(string); ok {
 			held = append(held, s)
 		}
 	}
@@ -143,6 +144,15 @@ func TestRepeatedStringsAreShared(t *testing.T) {
 }
 
 var sink string
+
+func TestEqualHashesAreNotEnough(t *testing.T) {
+	text := []byte("wanted")
+	hash := maphash.Bytes(interned.seed, text)
+	slot := &interned.slots[hash%internSlots]
+	slot.held.Store("another")
+	slot.heldMark.Store(uint32(hash >> 32))
+	mustEqual(t, text, string(text), new(parser).makeString(text, false))
+}
 
 func TestUniqueStringsAreNotKept(t *testing.T) {
 	for i := range 20 * internSlots {

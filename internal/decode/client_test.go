@@ -23,7 +23,7 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// mismatch begins the report of every difference. test/decoding looks for it.
+// mismatch begins the report of every difference. test/faults looks for it.
 const mismatch = "differs from stock"
 
 var (
@@ -43,7 +43,7 @@ func newScheme() *runtime.Scheme {
 	if err := errors.Join(corev1.AddToScheme(s), metav1.AddMetaToScheme(s)); err != nil {
 		panic(err)
 	}
-	s.AddKnownTypes(testGroup, &Widget{}, &WidgetList{}, &Picky{}, &PickyList{}, &Greedy{})
+	s.AddKnownTypes(testGroup, &Widget{}, &WidgetList{}, &Picky{}, &PickyList{}, &Kindless{}, &Greedy{})
 	s.AddTypeDefaultingFunc(&corev1.Pod{}, func(obj any) { obj.(*corev1.Pod).Spec.SchedulerName += "defaulted" })
 	return s
 }

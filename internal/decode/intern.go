@@ -15,11 +15,16 @@ const (
 // that is there when it is seen for the second time: values that never repeat, such as
 // resourceVersions, are neither kept nor push others out.
 type internTable struct {
-	seed maphash.Seed
-	// strings hold them in an interface, which unstructured content then shares too.
-	strings [internSlots]atomic.Value
-	// candidates hold part of the hash of the last string that missed each slot.
-	candidates [internSlots]atomic.Uint32
+	seed  maphash.Seed
+	slots [internSlots]internSlot
+}
+
+// internSlot holds one string. Its marks are parts of hashes, and only hints: the fields are not
+// written together, so each hit is verified.
+type internSlot struct {
+	held          atomic.Value  // in an interface, which unstructured content then shares too
+	heldMark      atomic.Uint32 // spares a miss the trip to the string's memory
+	candidateMark atomic.Uint32 // of the last string that missed
 }
 
 var interned internTable
@@ -32,16 +37,19 @@ func (t *internTable) find(text []byte) any {
 		return nil
 	}
 	hash := maphash.Bytes(t.seed, text)
-	slot := hash % internSlots
-	held := t.strings[slot].Load()
-	if s, ok := held.(string); ok && s == string(text) {
-		return held
+	slot, mark := &t.slots[hash%internSlots], uint32(hash>>32)
+	if slot.heldMark.Load() == mark {
+		held := slot.held.Load()
+		if s, ok := held.(string); ok && s == string(text) {
+			return held
+		}
 	}
-	if mark := uint32(hash >> 32); t.candidates[slot].Swap(mark) != mark {
+	if slot.candidateMark.Swap(mark) != mark {
 		return nil
 	}
-	held = string(text)
-	t.strings[slot].Store(held)
+	var held any = string(text)
+	slot.held.Store(held)
+	slot.heldMark.Store(mark)
 	return held
 }
 

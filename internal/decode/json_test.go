@@ -50,6 +50,7 @@ var oddObjects = func() []string {
 		`{"kind":"Pod","apiVersion":"v1","kind":"Node"}`, `{"kind":"Pod","apiVersion":"v1","KIND":"Node"}`,
 		`{"kind":"Pod","apiVersion":"v1","\u212aind":"Node"}`, `{"kind":"Pod","apiVersion":"v1","apiVerſion":"v2"}`,
 		`{"kind":"Pod","apiVersion":"v1","Kind":1}`, `{"Kind":"Pod","APIVersion":"v1"}`,
+		`{"kind":"Kindless","apiVersion":"test.example.com/v1","kind":"Widget"}`,
 		podJSON + " x", podJSON + "{}",
 		`{"kind":"Picky","apiVersion":"test.example.com/v1","size":1}`, `{"kind":"Picky","apiVersion":"test.example.com/v1"}`,
 		`{"kind":"PodList","apiVersion":"v1"}`, `{"items":[{}]}`,
@@ -269,6 +270,19 @@ func FuzzResponse(f *testing.F) {
 			compareWatch(t, typedClient, r)
 		}
 	})
+}
+
+type withOddItems struct {
+	Widget
+	Items any `json:"items"`
+}
+
+func (w withOddItems) DeepCopyObject() runtime.Object { return &w }
+
+func TestItemsNeedNotBeASlice(t *testing.T) {
+	if got := compareList(t, typedClient, reply{body: []byte(`{}`)}, &withOddItems{}); got != (counts{taken: 1}) {
+		t.Errorf("%+v", got)
+	}
 }
 
 // panicky cannot be decoded.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"reflect"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -82,11 +81,10 @@ func (r *response) tolerateItems(f format, data []byte, into runtime.Object) run
 	if err != nil {
 		return nil
 	}
-	itemsPointer, err := meta.GetItemsPtr(list)
-	if err != nil {
+	items, isList := listItems(list)
+	if !isList {
 		return nil
 	}
-	items := reflect.ValueOf(itemsPointer).Elem()
 	holdsPointers := items.Type().Elem() == reflect.PointerTo(r.tolerance.goType)
 	if !holdsPointers && items.Type().Elem() != r.tolerance.goType {
 		return nil

@@ -115,6 +115,5 @@ func (d *deferredDecoder) exchange(usual runtime.Decoder, r *response) (fast run
 	}
 	// Any other wrapper may keep the bytes that it is given.
 	r.reusesBuffers = r.isWatch && (unwrapped || wrapped == runtime.WithoutVersionDecoder{Decoder: inner})
-	r.tolerance.markUsed()
 	return wrapped
 }

@@ -83,6 +83,11 @@ func (p *Picky) UnmarshalJSON(data []byte) error {
 	return errNoSize
 }
 
+// Kindless has no field for its kind.
+type Kindless struct {
+	metav1.TypeMeta `json:"-"`
+}
+
 // Greedy keeps the protobuf bytes that it is given.
 type Greedy struct {
 	metav1.TypeMeta
@@ -97,6 +102,7 @@ func (l WidgetList) DeepCopyObject() runtime.Object       { return &l }
 func (l UnregisteredList) DeepCopyObject() runtime.Object { return &l }
 func (p Picky) DeepCopyObject() runtime.Object            { return &p }
 func (l PickyList) DeepCopyObject() runtime.Object        { return &l }
+func (k Kindless) DeepCopyObject() runtime.Object         { return &k }
 func (g Greedy) DeepCopyObject() runtime.Object           { return &g }
 
 type Promoted struct {

@@ -45,13 +45,14 @@ func TestOddProtobuf(t *testing.T) {
 	pod := encode(t, runtime.ContentTypeProtobuf, &corev1.Pod{Spec: corev1.PodSpec{NodeName: "n"}})
 	objects := [][]byte{
 		nil, []byte(protobufPrefix), pod[len(protobufPrefix):], []byte(podJSON),
-		slices.Concat(pod, []byte("\x0a\x06\x12\x04Node")),                  // a second typeMeta, which is merged
-		slices.Concat(pod, []byte("\x12\x00")),                              // a second object
-		slices.Concat(pod, []byte("\x28\x01")),                              // an unknown field
-		slices.Concat(pod, []byte("\x10\x01")),                              // a wrong wire type
-		[]byte(protobufPrefix + "\x0a\x09\x0a\x02v1\x12\x03Pod"),            // no object
-		[]byte(protobufPrefix + "\x0a\x89\x80\x00\x0a\x02v1\x12\x03Pod"),    // a length with padding
-		[]byte(protobufPrefix + "\x0a\xff\xff\xff\xff\xff\xff\xff\xff\x7f"), // a length beyond the data
+		slices.Concat(pod, []byte("\x0a\x06\x12\x04Node")),                              // a second typeMeta, which is merged
+		slices.Concat(pod, []byte("\x12\x00")),                                          // a second object
+		slices.Concat(pod, []byte("\x28\x01")),                                          // an unknown field
+		slices.Concat(pod, []byte("\x10\x01")),                                          // a wrong wire type
+		[]byte(protobufPrefix + "\x0a\x09\x0a\x02v1\x12\x03Pod"),                        // no object
+		[]byte(protobufPrefix + "\x0a\x89\x80\x00\x0a\x02v1\x12\x03Pod"),                // a length with padding
+		[]byte(protobufPrefix + "\x0a\xff\xff\xff\xff\xff\xff\xff\xff\x7f"),             // a length beyond the data
+		slices.Concat([]byte(protobufPrefix+"\x0a\x01\xff"), pod[len(protobufPrefix):]), // a broken typeMeta before a good one
 		encodeEnvelope(runtime.TypeMeta{Kind: "Pod"}, nil),
 		encodeEnvelope(runtime.TypeMeta{APIVersion: "a/b/c", Kind: "Pod"}, nil),
 		encodeEnvelope(runtime.TypeMeta{APIVersion: testGroup.String(), Kind: "Widget"}, nil),

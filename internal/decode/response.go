@@ -4,7 +4,6 @@ import (
 	"reflect"
 	"sync/atomic"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -35,6 +34,7 @@ func (r *response) decode(f format, data []byte, defaults *schema.GroupVersionKi
 		// This is how rest reads the Status of a failed request.
 		return r.stock.Decode(data, defaults, into)
 	}
+	r.tolerance.markUsed()
 	// The stock serializers merge into an object that has contents.
 	blank := into == nil || isBlank(into)
 	if blank {
@@ -93,10 +93,26 @@ func isBlank(obj runtime.Object) bool {
 }
 
 func (r *response) count(obj runtime.Object) uint64 {
-	if obj == nil || r.isWatch || !meta.IsListType(obj) {
-		return 1
+	if !r.isWatch {
+		if items, isList := listItems(obj); isList {
+			return uint64(items.Len())
+		}
 	}
-	return uint64(meta.LenList(obj))
+	return 1
+}
+
+// listItems returns the slice in the field Items. Unlike meta.GetItemsPtr, it panics for no type.
+func listItems(obj runtime.Object) (items reflect.Value, isList bool) {
+	v := reflect.Indirect(reflect.ValueOf(obj))
+	if v.Kind() != reflect.Struct {
+		return items, false
+	}
+	field, ok := v.Type().FieldByName("Items")
+	if !ok || field.Type.Kind() != reflect.Slice {
+		return items, false
+	}
+	items, err := v.FieldByIndexErr(field.Index)
+	return items, err == nil
 }
 
 // resolvedKind is what the stock serializer does with one apiVersion and kind. It never changes.

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
@@ -88,7 +87,7 @@ func toleranceOf(ctx context.Context) *Tolerance {
 func (t *Tolerance) Used() bool { return t != nil && t.used.Load() }
 
 func (t *Tolerance) markUsed() {
-	if t != nil && (t.goType != nil || t.fitsAnything) {
+	if t != nil && (t.goType != nil || t.fitsAnything) && !t.used.Load() {
 		t.used.Store(true)
 	}
 }
@@ -151,12 +150,11 @@ func (t *Tolerance) sawGood(obj runtime.Object) {
 	}
 	if m := objectMetaOf(obj); m != nil {
 		_ = t.forget(m)
-	} else if meta.IsListType(obj) {
-		_ = meta.EachListItem(obj, func(item runtime.Object) error {
-			if m := objectMetaOf(item); m != nil {
-				_ = t.forget(m)
+	} else if items, isList := listItems(obj); isList {
+		for i := range items.Len() {
+			if item := reflect.Indirect(items.Index(i)); item.IsValid() && item.Type() == t.goType {
+				t.sawGood(addressOf[runtime.Object](item))
 			}
-			return nil
-		})
+		}
 	}
 }

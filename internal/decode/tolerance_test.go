@@ -226,6 +226,7 @@ func TestUsed(t *testing.T) {
 		{&unstructured.Unstructured{}, dynamicClient, "", true},
 		{&corev1.Pod{}, typedClient, "false", false},
 		{&corev1.Pod{}, strict, "", false},
+		{&corev1.Pod{}, wrappingClient{typedClient, func(runtime.Decoder) runtime.Decoder { return unstructured.UnstructuredJSONScheme }}, "", false},
 		{&Greedy{}, typedClient, "", false},
 		{&pointsToMetadata{}, typedClient, "", false},
 		{nil, typedClient, "", false},

@@ -21,7 +21,7 @@ const (
 
 func TestHarnessCatchesPlantedFaults(t *testing.T) {
 	harness := filepath.Join(t.TempDir(), "harness.exe")
-	build := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-overlay", overlay(t), "-o", harness, "../differential")
+	build := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-overlay", overlay(t, faults), "-o", harness, "../differential")
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("the library does not build with the faults of faults_test.go, so one needs updating: %v\n%s", err, output)
 	}
@@ -52,7 +52,7 @@ func TestHarnessCatchesPlantedFaults(t *testing.T) {
 }
 
 // overlay writes the patched files, and returns the path of an overlay that puts them in the build.
-func overlay(t *testing.T) string {
+func overlay(t *testing.T, faults []fault) string {
 	root, err := filepath.Abs("../..")
 	if err != nil {
 		t.Fatal(err)
