@@ -51,7 +51,7 @@ func (s *sharedIndexInformer) refreshObject(w *storeWriter, key string, listed a
 }
 
 // publishList follows the replacement of old by list. inOrder and oneByOne say how client-go's queue would have passed it on.
-func (s *sharedIndexInformer) publishList(w *storeWriter, list *ingest.List, old table.Contents, initial, inOrder, oneByOne bool) {
+func (s *sharedIndexInformer) publishList(w *storeWriter, list *ingest.List, old *table.Contents, initial, inOrder, oneByOne bool) {
 	if inOrder {
 		s.publishTombstones(list, old)
 	}
@@ -60,9 +60,8 @@ func (s *sharedIndexInformer) publishList(w *storeWriter, list *ingest.List, old
 	}
 	// Scopes go by the store and not by the list, which may have a key twice.
 	if route, rows := s.router(), w.contents().Rows(); len(route.indexes) > 0 {
-		for i := range rows.Len() {
-			var change ingest.Change
-			change.Key, change.Object = rows.At(i)
+		for key, obj := range rows.All() {
+			change := ingest.Change{Key: key, Object: obj}
 			change.Old, change.Existed = old.Rows().Get(change.Key)
 			route.change(change.Key, listedEventFor(change, initial), route.stored(old, change.Key), route.stored(w.contents(), change.Key))
 		}
@@ -72,7 +71,7 @@ func (s *sharedIndexInformer) publishList(w *storeWriter, list *ingest.List, old
 	}
 }
 
-func (s *sharedIndexInformer) publishTombstones(list *ingest.List, old table.Contents) {
+func (s *sharedIndexInformer) publishTombstones(list *ingest.List, old *table.Contents) {
 	route := s.router()
 	for key, obj := range list.Vanished(old.Rows()) {
 		event := tombstoneFor(key, obj)

@@ -64,7 +64,7 @@ func (set scopeSet) has(scope fanout.Scope) bool {
 }
 
 // stored returns the scopes that contents remembers for key. It runs no index function.
-func (r router) stored(contents table.Contents, key string) (set scopeSet) {
+func (r router) stored(contents *table.Contents, key string) (set scopeSet) {
 	for _, index := range r.indexes {
 		var few [4]string
 		for _, value := range contents.AppendValues(few[:0], index, key) {

@@ -24,19 +24,6 @@ func find(informer SharedInformer) (own *sharedIndexInformer, err error) {
 	return view.informer, nil
 }
 
-// SetPagePolicy bounds the replies to an informer's lists. It fails if the
-// policy is wrong or the informer has started.
-func SetPagePolicy(informer SharedInformer, policy PagePolicy) error {
-	s, err := find(informer)
-	if err != nil {
-		return err
-	}
-	if err := policy.Validate(); err != nil {
-		return err
-	}
-	return s.beforeStart(func() { s.options.PagePolicy = policy })
-}
-
 // ForceRelist makes an informer list again with a consistent read, and does not
 // wait for it. A watch ends at once; a list or a backoff that is under way is
 // finished first. Calls merge until the new list begins, and before Run they make

@@ -34,10 +34,3 @@ func (v informerView) LastSyncResourceVersion() string {
 	}
 	return v.informer.LastSyncResourceVersion()
 }
-
-func lastVersionOf(r *Reflector) string {
-	if r == nil {
-		return ""
-	}
-	return r.LastSyncResourceVersion()
-}

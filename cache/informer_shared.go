@@ -13,7 +13,6 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/klog/v2"
-	"k8s.io/utils/ptr"
 
 	"example.com/reinform/internal/fanout"
 	"example.com/reinform/reflector"
@@ -33,6 +32,7 @@ func NewSharedIndexInformerWithOptions(lw ListerWatcher, exampleObject runtime.O
 		options:     options,
 		checkPeriod: options.ResyncPeriod,
 	}
+	s.tuner.init(exampleObject, kindOf(exampleObject, options.ObjectDescription), options.PagePolicy)
 	s.options.Indexers = nil // the store has its own copy
 	return s
 }
@@ -48,10 +48,12 @@ type sharedIndexInformer struct {
 	detector MutationDetector
 	monitor  *reflector.Monitor
 	reached  versionWaiters
+	tuner    tuner
 
-	synced    chan struct{} // closed by the goroutine of Run
-	stopped   chan struct{} // closed under mu
-	reflector atomic.Pointer[Reflector]
+	synced    chan struct{}            // closed by the goroutine of Run
+	stopped   chan struct{}            // closed under mu
+	hasSynced atomic.Bool              // set before synced is closed
+	run       atomic.Pointer[runEntry] // nil until the reflector is made
 	// someNotSyncing is set once a handler has been passed over by a resync.
 	// Until then it makes no difference whether an update counts as one.
 	someNotSyncing atomic.Bool
@@ -71,8 +73,7 @@ func (s *sharedIndexInformer) Run(stopCh <-chan struct{}) {
 
 func (s *sharedIndexInformer) RunWithContext(ctx context.Context) {
 	defer utilruntime.HandleCrashWithContext(ctx)
-	r := s.start(ctx)
-	if r == nil {
+	if !s.start(ctx) {
 		klog.FromContext(ctx).Info("Warning: the sharedIndexInformer has started, run more than once is not allowed")
 		return
 	}
@@ -87,32 +88,38 @@ func (s *sharedIndexInformer) RunWithContext(ctx context.Context) {
 		s.hub.Stop()
 		detecting.Wait()
 	}()
-	r.RunWithContext(ctx)
+	s.reflect(ctx)
 }
 
-// start returns nil if the informer has started before.
-func (s *sharedIndexInformer) start(ctx context.Context) *Reflector {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.started {
-		return nil
-	}
-	s.started = true
-	s.hub.Start(ctx)
-	r := reflector.New(s.options.source(s.source), s.example, s.newSink(ctx), reflector.Options{
+// start reports false if the informer has started before. From then on its configuration stands still.
+func (s *sharedIndexInformer) start(ctx context.Context) bool {
+	return s.beforeStart(func() {
+		s.started = true
+		s.hub.Start(ctx)
+	}) == nil
+}
+
+// reflect keeps the store current until ctx ends.
+func (s *sharedIndexInformer) reflect(ctx context.Context) {
+	logger := klog.FromContext(ctx)
+	options := reflector.Options{
 		Name:                 callSite(),
 		TypeDescription:      s.options.ObjectDescription,
-		Logger:               ptr.To(klog.FromContext(ctx)),
+		Logger:               &logger,
 		ResyncPeriod:         s.checkPeriod,
-		PagePolicy:           s.options.PagePolicy,
 		OnError:              s.onError,
 		ReportTo:             s.monitor,
 		ReplaceSilentWatches: true,
 		VersionFirst:         true,
-	})
+	}
+	tuned := s.tuner.start(ctx, s.source, s.example, s.store, &options)
+	defer tuned.cacheShrank(0)
+	r := reflector.New(s.options.source(s.source), s.example, s.newSink(ctx, tuned), options)
 	r.ShouldResync = s.chooseResyncing
-	s.reflector.Store(r)
-	return r
+	run := enterRunning(r, s)
+	defer run.leave()
+	s.run.Store(run)
+	r.RunWithContext(ctx)
 }
 
 func (s *sharedIndexInformer) detectsMutations() bool {
@@ -158,12 +165,15 @@ func (s *sharedIndexInformer) HasStarted() bool {
 }
 
 func (s *sharedIndexInformer) IsStopped() bool     { return isClosed(s.stopped) }
-func (s *sharedIndexInformer) HasSynced() bool     { return isClosed(s.synced) }
+func (s *sharedIndexInformer) HasSynced() bool     { return s.hasSynced.Load() }
 func (s *sharedIndexInformer) GetStore() Store     { return s.store }
 func (s *sharedIndexInformer) GetIndexer() Indexer { return s.store }
 
 func (s *sharedIndexInformer) LastSyncResourceVersion() string {
-	return lastVersionOf(s.reflector.Load())
+	if run := s.run.Load(); run != nil {
+		return run.reflector.LastSyncResourceVersion()
+	}
+	return ""
 }
 
 func (s *sharedIndexInformer) GetController() Controller { return informerView{s} }

@@ -24,6 +24,7 @@ type informerSink struct {
 	ctx       context.Context  // for logging
 	transform TransformFunc    // may be nil
 	pipeline  *ingest.Pipeline // of the last list
+	tuned     *tunerState
 	queueing  compat.Queueing
 	metrics   queueMetrics
 	// fromZero is set after an empty list at resourceVersion "0", as fakes give.
@@ -34,9 +35,8 @@ type informerSink struct {
 // errIndexPanicked is the result of a write that did not happen, once its panic has been handled.
 var errIndexPanicked = errors.New("an index function panicked")
 
-// newSink needs s.mu.
-func (s *sharedIndexInformer) newSink(ctx context.Context) *informerSink {
-	sink := &informerSink{informer: s, store: s.store, ctx: ctx, transform: s.transform, queueing: compat.InformerQueueing()}
+func (s *sharedIndexInformer) newSink(ctx context.Context, tuned *tunerState) *informerSink {
+	sink := &informerSink{informer: s, store: s.store, ctx: ctx, tuned: tuned, transform: s.transform, queueing: compat.InformerQueueing()}
 	if sink.queueing.InOrder {
 		sink.metrics = s.options.queueMetrics()
 	}
@@ -62,7 +62,8 @@ func (s *informerSink) Update(obj any) error {
 	return s.write(item, version)
 }
 
-// Delete goes ahead with the cached object if the transform fails, and returns that failure.
+// Delete goes ahead with the cached object if obj could not be decoded, or if the
+// transform fails. It returns the transform's failure.
 func (s *informerSink) Delete(obj any) error {
 	version := versionOf(obj)
 	item, err := s.pipeline.PrepareDelete(obj)
@@ -70,7 +71,7 @@ func (s *informerSink) Delete(obj any) error {
 		if _, stored := s.store.objects.Get(item.Key); !stored || item.Action != ingest.Remove {
 			return err
 		}
-	} else if item.Action == ingest.Remove {
+	} else if item.Action == ingest.Remove && item.Object != nil {
 		version = versionOf(item.Object)
 	}
 	_ = s.write(item, version) // a delete runs no index function
@@ -93,6 +94,7 @@ func (s *informerSink) write(item ingest.Item, version table.Version) (err error
 	} else {
 		// A RealFIFO passes on the delete of an unknown object, and a DeltaFIFO does not.
 		s.informer.removeObject(&w, item.Key, item.Object, version, s.queueing.InOrder && s.pipeline.Filter == nil)
+		s.tuned.cacheShrank(w.contents().Rows().Len())
 	}
 	return nil
 }
@@ -148,14 +150,14 @@ func (s *informerSink) watchForMutations(w *storeWriter) {
 
 func (s *informerSink) NewList(streamed bool) reflector.List {
 	options := &s.informer.options
-	list := &ingest.List{Streamed: streamed, ForTable: true, Pipeline: &ingest.Pipeline{
+	list := &ingest.List{Streamed: streamed, ForTable: true, Earlier: s.pipeline, Pipeline: s.tuned.extend(&ingest.Pipeline{
 		Transform: s.transform.forList(streamed, s.queueing.Atomic),
 		Filter:    options.Filter,
 		Key:       s.store.keyOrSkip,
 		CustomKey: options.KeyFunc != nil,
-	}}
+	}, s.store.asCache())}
 	if s.store.len() > 0 {
-		list.Refresh = s.refresh
+		list.Refresh, list.LastGood = s.refresh, s.store.objects.Get
 	}
 	list.OnCommit = func(resourceVersion string) error { return s.commit(list, resourceVersion) }
 	return list
@@ -188,11 +190,13 @@ func (s *informerSink) commit(list *ingest.List, resourceVersion string) (err er
 	old := w.replace(list.Rows(), version)
 	s.pipeline = list.Pipeline
 	s.pipeline.Transform = s.transform
+	s.tuned.cacheShrank(list.Len())
 	s.fromZero = resourceVersion == "0" && list.Len() == 0
 	s.watchForMutations(&w)
 	informer.publishList(&w, list, old, initial, s.queueing.InOrder, !s.queueing.Atomic)
 	informer.reached.set(resourceVersion)
 	if initial {
+		informer.hasSynced.Store(true)
 		close(informer.synced)
 		informer.hub.MarkSynced()
 	}

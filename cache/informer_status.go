@@ -1,14 +1,8 @@
 package cache
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"net/http"
-	"slices"
 	"time"
-
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"example.com/reinform/reflector"
 )
@@ -30,12 +24,25 @@ const (
 	PhaseStopped    = reflector.PhaseStopped
 )
 
-// InformerStatus is the state of a shared informer. Its fields are read one
-// after another, and not at a single instant.
+// An InformerRole says what an InformerStatus describes.
+type InformerRole string
+
+// The roles.
+const (
+	RoleSharedInformer InformerRole = "SharedInformer"
+	RoleInformer       InformerRole = "Informer"   // made by NewInformerWithOptions or the like
+	RoleController     InformerRole = "Controller" // made by New
+	RoleReflector      InformerRole = "Reflector"
+)
+
+// InformerStatus is the state of an informer or a reflector. Its fields are read
+// one after another, and not at a single instant.
 type InformerStatus struct {
 	// Name is the informer's ObjectDescription, or else the type of its objects.
-	Name   string
-	Phase  InformerPhase
+	Name  string
+	Phase InformerPhase
+	// Synced is HasSynced. For a reflector, or a controller with a queue of your
+	// own, it says that a complete list has been handed over.
 	Synced bool
 	// LastError is the fault from which the informer has not yet recovered. A
 	// failed request stays until a list is complete or a watch opens. An object
@@ -45,16 +52,32 @@ type InformerStatus struct {
 	// It stays fresh while an object that cannot be decoded, or a restored etcd,
 	// freezes the store, so alert on CurrentAt.
 	LastContact time.Time
-	// CurrentAt is when the store last took a complete list, an event or a
-	// bookmark. API servers send a bookmark about once a minute.
-	CurrentAt time.Time
-	// Objects is the number in the store.
+	// Objects is the number in the store, or 0 for a store that is not this package's.
 	Objects int
 	List    ListProgress
 	// Relists counts the complete lists after the first.
 	Relists int
 	// Handlers are in the order of their registration.
 	Handlers []HandlerStatus
+
+	// CurrentAt is when the store last took a complete list, an event or a
+	// bookmark. API servers send a bookmark about once a minute.
+	CurrentAt time.Time
+	// Refused counts the objects whose latest state the store lacks, because they
+	// could not be decoded, transformed or keyed. Refusals name the latest 20.
+	Refused  int
+	Refusals []error
+	// Tuning is a copy of what the informer was tuned to. It is zero for a controller or a reflector.
+	Tuning Tuning
+	// Notes say which parts of the tuning have no effect, and why.
+	Notes []string
+	Role  InformerRole
+
+	// These are zero before Run. ID is unique in the process. Reflector is the name
+	// in logs, which by default is the file:line that started or made it.
+	ID        uint64
+	Reflector string
+	StartedAt time.Time
 }
 
 // StatusOf returns the state of an informer. It never waits for a handler, a
@@ -64,12 +87,41 @@ func StatusOf(informer SharedInformer) (InformerStatus, error) {
 	if err != nil {
 		return InformerStatus{}, err
 	}
-	status := InformerStatus{Name: s.name(), Synced: s.HasSynced(), Objects: s.store.len()}
-	reflecting := s.monitor.Status()
-	status.Phase, status.LastError, status.LastContact = reflecting.Phase, reflecting.LastError, reflecting.LastContact
-	status.CurrentAt, status.List, status.Relists = reflecting.CurrentAt, reflecting.List, reflecting.Relists
-	status.Handlers = s.handlerStatuses()
-	return status, nil
+	if run := s.run.Load(); run != nil {
+		return run.status(), nil
+	}
+	return s.status(), nil
+}
+
+func (s *sharedIndexInformer) status() InformerStatus {
+	status := statusOf(RoleSharedInformer, s.monitor, s.tuner.current())
+	status.Name, status.Synced, status.Objects, status.Handlers = s.name(), s.HasSynced(), s.store.len(), s.handlerStatuses()
+	return status
+}
+
+// statusOf returns what is known of any reflector.
+func statusOf(role InformerRole, monitor *reflector.Monitor, tuned *tunerState) InformerStatus {
+	r := monitor.Status()
+	status := InformerStatus{
+		Role: role, Phase: r.Phase, Synced: !r.CurrentAt.IsZero(), LastError: r.LastError, LastContact: r.LastContact, CurrentAt: r.CurrentAt,
+		List: r.List, Relists: r.Relists, Tuning: tuned.clone(), Notes: tuned.notes(!r.LastContact.IsZero()),
+	}
+	status.Refused, status.Refusals = monitor.Refused()
+	return status
+}
+
+// A bareReflector is the statusSource of a reflector that no informer owns.
+type bareReflector struct {
+	monitor *reflector.Monitor
+	store   ReflectorStore
+}
+
+func (b bareReflector) status() InformerStatus {
+	status := statusOf(RoleReflector, b.monitor, &nothingTuned)
+	if own, ok := b.store.(*cache); ok {
+		status.Objects = own.len()
+	}
+	return status
 }
 
 func (s *sharedIndexInformer) name() string {
@@ -86,72 +138,4 @@ func (s *sharedIndexInformer) because(what string) error {
 		return fmt.Errorf("%s %s (%s): %w", s.name(), what, status.Phase, status.LastError)
 	}
 	return fmt.Errorf("%s %s (%s)", s.name(), what, status.Phase)
-}
-
-func findAll(informers []SharedInformer) (found []*sharedIndexInformer, err error) {
-	found = make([]*sharedIndexInformer, len(informers))
-	for i, informer := range informers {
-		if found[i], err = find(informer); err != nil {
-			return nil, err
-		}
-	}
-	return found, nil
-}
-
-// WaitForSync returns nil the moment that all informers have synced. It gives
-// up when ctx ends, or on reaching an informer that has stopped unsynced. The
-// error then names each unsynced informer and wraps its last error, and the
-// context's if that has ended.
-func WaitForSync(ctx context.Context, informers ...SharedInformer) error {
-	found, err := findAll(informers)
-	if err != nil {
-		return err
-	}
-	for _, s := range found {
-		select {
-		case <-s.synced:
-		case <-s.stopped:
-		case <-ctx.Done():
-		}
-		if !s.HasSynced() {
-			break
-		}
-	}
-	var unsynced []error
-	for _, s := range found {
-		if !s.HasSynced() {
-			unsynced = append(unsynced, s.because("has not synced"))
-		}
-	}
-	if unsynced == nil {
-		return nil
-	}
-	// apierrors looks only at the first status in an error, and a missing role matters most.
-	if i := slices.IndexFunc(unsynced, apierrors.IsForbidden); i > 0 {
-		unsynced[0], unsynced[i] = unsynced[i], unsynced[0]
-	}
-	cause := errInformerStopped
-	if ctx.Err() != nil {
-		cause = endOf(ctx)
-	}
-	return fmt.Errorf("waiting for informers to sync: %w: %w", cause, errors.Join(unsynced...))
-}
-
-// ReadyCheck returns a check for /readyz, in the shape of controller-runtime's
-// healthz.Checker. It passes while all informers have synced and none has
-// stopped. An outage after that does not fail it: the caches still serve, and
-// every replica would turn unready at once.
-func ReadyCheck(informers ...SharedInformer) func(*http.Request) error {
-	found, err := findAll(informers)
-	return func(*http.Request) error {
-		faults := []error{err}
-		for _, s := range found {
-			if !s.HasSynced() {
-				faults = append(faults, s.because("has not synced"))
-			} else if s.IsStopped() {
-				faults = append(faults, s.because("has stopped"))
-			}
-		}
-		return errors.Join(faults...)
-	}
 }

@@ -1,7 +1,10 @@
 package cache
 
 import (
+	"context"
+
 	"example.com/reinform/internal/compat"
+	"example.com/reinform/reflector"
 )
 
 // NewInformerWithOptions returns a store, and a controller that keeps it current
@@ -13,13 +16,25 @@ func NewInformerWithOptions(options InformerOptions) (Store, Controller) {
 	return newUnsharedInformer(options)
 }
 
+// An unsharedInformer is what a controller has besides, if it keeps a store of this package current.
+type unsharedInformer struct {
+	sink  *queueSink
+	tuner tuner
+}
+
+func (u *unsharedInformer) tune(ctx context.Context, config *Config, options *reflector.Options) {
+	u.sink.tune(u.tuner.start(ctx, config.ListerWatcher, config.ObjectType, u.sink.consumer, options))
+}
+
 func newUnsharedInformer(options InformerOptions) (Indexer, Controller) {
 	store := newCache(DeletionHandlingMetaNamespaceKeyFunc, options.Indexers, options.storeMetrics())
 	gates := compat.InformerQueueing()
 	queue := newInformerQueue(gates, options, store)
 	sink := &queueSink{storeSink: storeSink{queue}, queue: queue, atomic: gates.Atomic, consumer: store}
 	consumer := &deltaConsumer{store: store, handler: options.Handler, resyncQueued: &sink.resyncQueued}
-	return store, &controller{sink: sink, config: Config{
+	informer := &unsharedInformer{sink: sink}
+	informer.tuner.init(options.ObjectType, kindOf(options.ObjectType, ""), options.PagePolicy)
+	return store, &controller{sink: sink, informer: informer, monitor: reflector.NewMonitor(), config: Config{
 		ListerWatcher:    options.ListerWatcher,
 		Queue:            queue,
 		Process:          func(obj any, initial bool) error { return consumer.each(obj.(Deltas), initial) },
@@ -27,6 +42,5 @@ func newUnsharedInformer(options InformerOptions) (Indexer, Controller) {
 		ObjectType:       options.ObjectType,
 		MinWatchTimeout:  options.MinWatchTimeout,
 		FullResyncPeriod: options.ResyncPeriod,
-		PagePolicy:       options.PagePolicy,
 	}}
 }

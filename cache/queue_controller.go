@@ -11,7 +11,6 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/klog/v2"
-	"k8s.io/utils/ptr"
 
 	"example.com/reinform/internal/compat"
 	"example.com/reinform/reflector"
@@ -61,12 +60,16 @@ type ProcessFunc func(obj any, isInInitialList bool) error
 type ProcessBatchFunc func(deltas []Delta, isInInitialList bool) error
 
 // New returns a controller for a copy of c.
-func New(c *Config) Controller { return &controller{config: *c, sink: sinkFor(c.Queue)} }
+func New(c *Config) Controller {
+	return &controller{config: *c, sink: sinkFor(c.Queue), monitor: reflector.NewMonitor()}
+}
 
 type controller struct {
 	config    Config
 	sink      reflector.Sink
+	monitor   *reflector.Monitor
 	reflector atomic.Pointer[Reflector]
+	informer  *unsharedInformer // nil for a controller made by New
 }
 
 func (c *controller) Run(stopCh <-chan struct{}) { c.RunWithContext(wait.ContextForChannel(stopCh)) }
@@ -84,6 +87,9 @@ func (c *controller) RunWithContext(ctx context.Context) {
 	// If a panic is recovered, popping goes on after a second.
 	wait.UntilWithContext(ctx, c.drain, time.Second)
 	background.Wait()
+	if c.informer != nil {
+		c.informer.tuner.current().cacheShrank(0)
+	}
 }
 
 func (c *controller) newReflector(ctx context.Context) *Reflector {
@@ -91,16 +97,23 @@ func (c *controller) newReflector(ctx context.Context) *Reflector {
 	if c.config.WatchErrorHandler != nil {
 		onError = c.config.WatchErrorHandler.withContext()
 	}
-	r := reflector.New(c.config.ListerWatcher, c.config.ObjectType, c.sink, reflector.Options{
+	logger := klog.FromContext(ctx)
+	options := reflector.Options{
 		Name:                 callSite(),
 		TypeDescription:      c.config.ObjectDescription,
-		Logger:               ptr.To(klog.FromContext(ctx)),
+		Logger:               &logger,
 		ResyncPeriod:         c.config.FullResyncPeriod,
 		MinWatchTimeout:      c.config.MinWatchTimeout,
 		PagePolicy:           c.config.PagePolicy,
 		OnError:              onError,
 		ReplaceSilentWatches: true,
-	})
+		ReportTo:             c.monitor,
+		OnRun:                listedAs(c),
+	}
+	if c.informer != nil {
+		c.informer.tune(ctx, &c.config, &options)
+	}
+	r := reflector.New(c.config.ListerWatcher, c.config.ObjectType, c.sink, options)
 	r.ShouldResync, r.WatchListPageSize = c.config.ShouldResync, c.config.WatchListPageSize
 	return r
 }
@@ -124,4 +137,23 @@ func (c *controller) drain(ctx context.Context) {
 
 func (c *controller) HasSynced() bool { return c.config.HasSynced() }
 
-func (c *controller) LastSyncResourceVersion() string { return lastVersionOf(c.reflector.Load()) }
+func (c *controller) LastSyncResourceVersion() string {
+	if r := c.reflector.Load(); r != nil {
+		return r.LastSyncResourceVersion()
+	}
+	return ""
+}
+
+func (c *controller) status() InformerStatus {
+	status := statusOf(RoleController, c.monitor, &nothingTuned)
+	if c.informer != nil {
+		status = statusOf(RoleInformer, c.monitor, c.informer.tuner.current())
+		status.Objects = c.informer.sink.consumer.len()
+	}
+	if own, ok := c.config.Queue.(interface{ base() *queueBase }); ok {
+		status.Synced = own.base().seenSynced.Load()
+	}
+	return status
+}
+
+func (q *queueBase) base() *queueBase { return q }

@@ -38,6 +38,33 @@ type queueSink struct {
 	// an unshared informer, which also clears resyncQueued.
 	consumer     *cache
 	resyncQueued atomic.Bool
+	// tuned and events are set only if an unshared informer's tuning adds steps to
+	// the pipeline. Otherwise the queue's own transform is all that an event needs.
+	tuned  *tunerState
+	events *ingest.Pipeline
+}
+
+func (s *queueSink) tune(tuned *tunerState) {
+	if tuned.ShareMemory || tuned.SkipUndecodable {
+		s.tuned = tuned
+		s.events = tuned.extend(&ingest.Pipeline{Transform: s.queue.Transformer(), Key: s.keyOf, KeyFirst: true}, s.consumer.asCache())
+	}
+}
+
+func (s *queueSink) keyOf(obj any) (string, error) { return keyOrKeyError(s.queue.keyOf, obj) }
+
+func (s *queueSink) Add(obj any) error    { return s.write(s.queue.Add, obj) }
+func (s *queueSink) Update(obj any) error { return s.write(s.queue.Update, obj) }
+
+func (s *queueSink) write(enqueue func(any) error, obj any) error {
+	if s.events == nil {
+		return enqueue(obj)
+	}
+	item, err := s.events.Prepare(obj)
+	if err != nil {
+		return err
+	}
+	return enqueue(transformedObject{item.Key, item.Object})
 }
 
 func (s *queueSink) Resync() error {
@@ -47,15 +74,23 @@ func (s *queueSink) Resync() error {
 	return s.queue.Resync()
 }
 
-// Delete queues the last known object if the transform fails, and returns that failure.
-func (s *queueSink) Delete(obj any) error {
-	if s.queue.Transformer() == nil {
+// Delete queues the last known object if obj could not be decoded, or if the
+// transform fails. It returns the transform's failure.
+func (s *queueSink) Delete(obj any) (failure error) {
+	if s.queue.Transformer() == nil && s.tuned == nil {
 		return s.queue.Delete(obj)
 	}
 	version := versionOf(obj)
 	key, keyErr := s.queue.keyOf(obj)
-	failure := s.queue.Delete(obj)
-	if failure != nil && keyErr == nil {
+	undecodable := false
+	if s.tuned != nil {
+		undecodable = s.tuned.undecodable(obj) != nil
+		s.tuned.cacheShrank(s.consumer.len() - 1)
+	}
+	if !undecodable {
+		failure = s.queue.Delete(obj)
+	}
+	if (undecodable || failure != nil) && keyErr == nil {
 		s.deleteKnown(key, version.Value)
 	}
 	return failure
@@ -86,13 +121,17 @@ func (s *queueSink) NewList(streamed bool) reflector.List {
 	transform := s.queue.Transformer()
 	pipeline := &ingest.Pipeline{Transform: transform.forList(streamed, s.atomic), KeyFirst: true}
 	// A queue that takes a list object by object keys each before its transform.
-	if streamed || !s.atomic && transform != nil {
-		pipeline.Key = func(obj any) (string, error) { return keyOrKeyError(s.queue.keyOf, obj) }
+	if streamed || !s.atomic && transform != nil || s.tuned != nil {
+		pipeline.Key = s.keyOf
 	}
 	if s.consumer != nil {
 		pipeline.Transform = s.skippingKeyless(pipeline.Transform)
 	}
 	list := &ingest.List{Pipeline: pipeline, Streamed: streamed}
+	if s.tuned != nil {
+		s.tuned.extend(pipeline, s.consumer.asCache())
+		list.LastGood = s.knownObject
+	}
 	list.OnCommit = func(resourceVersion string) error {
 		items, i := list.Items(), 0
 		for key, obj := range list.All() {

@@ -107,6 +107,7 @@ func NewReflectorWithOptions(lw ListerWatcher, expectedType any, store Reflector
 		options.Name = callSite()
 	}
 	logger, backoff := options.loggerAndBackoff()
+	monitor := reflector.NewMonitor()
 	return reflector.New(lw, expectedType, sinkFor(store), reflector.Options{
 		Name:            options.Name,
 		TypeDescription: options.TypeDescription,
@@ -116,6 +117,8 @@ func NewReflectorWithOptions(lw ListerWatcher, expectedType any, store Reflector
 		ResyncPeriod:    options.ResyncPeriod,
 		MinWatchTimeout: options.MinWatchTimeout,
 		PagePolicy:      options.PagePolicy,
+		ReportTo:        monitor,
+		OnRun:           listedAs(bareReflector{monitor, store}),
 	})
 }
 

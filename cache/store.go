@@ -107,6 +107,9 @@ func (c *cache) keyOrSkip(obj any) (string, error) {
 
 func (c *cache) len() int { return c.objects.table.Len() }
 
+// asCache returns the store as a pipeline reads it.
+func (c *cache) asCache() ingest.Cache { return &c.objects.table }
+
 // newList returns a list that takes the place of the contents when it is committed.
 func (c *cache) newList(streamed bool) *ingest.List {
 	list := &ingest.List{Streamed: streamed, ForTable: true, Pipeline: &ingest.Pipeline{Transform: c.transform, Key: c.keyOf, KeyFirst: true}}

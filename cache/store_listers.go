@@ -13,10 +13,14 @@ import (
 // An AppendFunc receives the objects that a listing picks.
 type AppendFunc func(any)
 
-// ListAll calls appendFn for each object in store that selector matches.
+// ListAll calls appendFn for each object in store that selector matches, in no
+// order. It reads the whole store, unless [Tuning].IndexLabels gives it an index.
 func ListAll(store Store, selector labels.Selector, appendFn AppendFunc) error {
 	if labels.MatchesNothing(selector) {
 		return nil
+	}
+	if candidates, ok := labelCandidates(store, metav1.NamespaceAll, selector); ok {
+		return pick(candidates, metav1.NamespaceAll, selector, appendFn)
 	}
 	return pick(store.List(), metav1.NamespaceAll, selector, appendFn)
 }
@@ -26,6 +30,9 @@ func ListAll(store Store, selector labels.Selector, appendFn AppendFunc) error {
 func ListAllByNamespace(indexer Indexer, namespace string, selector labels.Selector, appendFn AppendFunc) error {
 	if namespace == metav1.NamespaceAll || labels.MatchesNothing(selector) {
 		return ListAll(indexer, selector, appendFn)
+	}
+	if candidates, ok := labelCandidates(indexer, namespace, selector); ok {
+		return pick(candidates, namespace, selector, appendFn)
 	}
 	inNamespace, err := indexer.Index(NamespaceIndex, &metav1.ObjectMeta{Namespace: namespace})
 	if err == nil {

@@ -195,12 +195,14 @@ func (m *threadSafeMap) ListIndexFuncValues(indexName string) []string {
 
 func (m *threadSafeMap) GetIndexers() Indexers {
 	present := m.table.Indexers()
-	if m.nilIndexers && len(present) == 0 {
-		return nil
-	}
 	indexers := make(Indexers, len(present))
 	for _, x := range present {
-		indexers[x.Name] = x.Values
+		if !isLabelIndex(x.Name) {
+			indexers[x.Name] = x.Values
+		}
+	}
+	if m.nilIndexers && len(indexers) == 0 {
+		return nil
 	}
 	return indexers
 }

@@ -38,6 +38,14 @@ func TypedIndexersToIndexers[T any](indexers TypedIndexers[T]) Indexers {
 
 type typedIndexer[T any] struct{ Indexer }
 
+// unwrapped leaves a type that embeds i as it is, since that may override List.
+func (i *typedIndexer[T]) unwrapped(self Store) Store {
+	if self == Store(i) {
+		return i.Indexer
+	}
+	return self
+}
+
 func (i *typedIndexer[T]) TypedIndex(indexName string, obj T) ([]T, error) {
 	return assertEach[T](i.Index(indexName, obj))
 }

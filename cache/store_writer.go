@@ -32,7 +32,7 @@ func (w *storeWriter) unlock() {
 }
 
 // contents is valid until the next write or unlock.
-func (w *storeWriter) contents() table.Contents { return w.writer.Contents() }
+func (w *storeWriter) contents() *table.Contents { return w.writer.Contents() }
 
 func (w *storeWriter) snapshot() table.Snapshot { return w.store.table.Snapshot() }
 
@@ -42,7 +42,7 @@ func (w *storeWriter) apply(change table.Change, version table.Version) (old any
 	return old, existed
 }
 
-func (w *storeWriter) replace(rows *table.Rows, version table.Version) (old table.Contents) {
+func (w *storeWriter) replace(rows *table.Rows, version table.Version) (old *table.Contents) {
 	old, err := w.writer.Replace(rows, version)
 	w.wrote(version, err)
 	return old

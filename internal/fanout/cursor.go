@@ -21,6 +21,7 @@ type span struct {
 	position, end int
 	next          *entry // at position
 	objects       Snapshot
+	slot          int  // in objects, at position
 	kind          Kind // of the events for objects
 }
 
@@ -54,9 +55,11 @@ func (s *span) take(batch []Event, limit int) []Event {
 	batch = slices.Grow(batch, limit)[:limit]
 	n := 0
 	if s.objects != nil {
-		for objects := s.objects.Run(s.position); n < min(limit, len(objects)); n++ {
+		first, objects := s.objects.Run(s.slot)
+		for ; n < min(limit, len(objects)); n++ {
 			batch[n].setUnchanged(s.kind, objects[n])
 		}
+		s.slot = first + n
 	} else {
 		next, initial := s.next, s.next.Kind == InitialAdd
 		for ; n < limit && (next.Kind == InitialAdd) == initial; n, next = n+1, next.next {

@@ -54,8 +54,9 @@ func (e *Event) Deliver(h Handler) {
 // A Snapshot is a set of objects that never changes.
 type Snapshot interface {
 	Len() int
-	// Run returns the object at position i and some that follow it.
-	Run(i int) []any
+	// Run returns the first object in a slot from this one on, and some in the slots
+	// right after it. Slots count from zero, and some may be vacant.
+	Run(from int) (first int, objects []any)
 	// All yields each key with its object.
 	All() iter.Seq2[string, any]
 }

@@ -22,8 +22,8 @@ type objects []any
 
 func (o objects) in(*Scope) Snapshot { return o }
 
-func (o objects) Len() int        { return len(o) }
-func (o objects) Run(i int) []any { return o[i:min(len(o), i+7)] }
+func (o objects) Len() int               { return len(o) }
+func (o objects) Run(i int) (int, []any) { return i, o[i:min(len(o), i+7)] }
 func (o objects) All() iter.Seq2[string, any] {
 	return func(yield func(string, any) bool) {
 		for _, obj := range o {

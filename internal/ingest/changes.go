@@ -16,8 +16,7 @@ type Change struct {
 // Vanished yields each object of old that the list lacks.
 func (l *List) Vanished(old *table.Rows) iter.Seq2[string, any] {
 	return func(yield func(string, any) bool) {
-		for i := range old.Len() {
-			key, obj := old.At(i)
+		for key, obj := range old.All() {
 			if _, listed := l.Rows().Get(key); !listed && !yield(key, obj) {
 				return
 			}

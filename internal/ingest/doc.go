@@ -4,7 +4,7 @@
 //	watch event ──▶ Pipeline ─────────────────────────────▶ store or queue
 //	listed object ─▶ Pipeline ──▶ List ── when complete ──▶ store or queue
 //
-//	Pipeline: transform ──▶ filter ──▶ key
+//	Pipeline: decoded? ──▶ transform ──▶ filter ──▶ key ──▶ share
 //
 // Invariants:
 //
@@ -12,6 +12,6 @@
 //     transform drops is never held for long.
 //   - Nobody sees a list before it is complete, with one exception: see
 //     [List.Refresh].
-//   - Nothing here reads a stored object beyond its metadata, takes a lock or
-//     starts a goroutine. All calls come from the reflector's goroutine.
+//   - Nothing here starts a goroutine or, unless memory is shared, reads a stored
+//     object beyond its metadata. All calls come from the reflector's goroutine.
 package ingest

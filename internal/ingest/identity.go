@@ -33,7 +33,7 @@ func (id identity) isDefaultKey(key string) bool {
 
 // identify returns the identity of an object as it arrives, or zero if p has no need of it.
 func (p *Pipeline) identify(obj any) identity {
-	if p.Key == nil || p.KeyFirst || p.Transform == nil && (p.Filter == nil || !p.CustomKey) {
+	if p.Key == nil || p.KeyFirst || p.Transform == nil && (!p.CustomKey || p.Filter == nil && p.Undecodable == nil) {
 		return identity{}
 	}
 	return identityOf(obj)

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -20,6 +21,10 @@ type List struct {
 	// Refresh, if set, is offered each object at once. A store can put it in the
 	// place of an unchanged one, so that a relist does not hold both.
 	Refresh func(key string, obj any)
+	// LastGood, if set, returns the destination's object for a key. That takes the
+	// place of one that cannot be decoded. Earlier is the pipeline that keyed it, if known.
+	LastGood func(key string) (obj any, exists bool)
+	Earlier  *Pipeline
 	// OnCommit is called by Commit.
 	OnCommit func(resourceVersion string) error
 
@@ -40,17 +45,40 @@ func (l *List) Rows() *table.Rows {
 
 // Put adds an object.
 func (l *List) Put(obj any) error {
+	if err := l.Pipeline.undecodable(obj); err != nil {
+		l.keepLastGood(obj)
+		return err
+	}
 	var fallbackKey string
 	if l.Streamed && l.Pipeline.Key == nil {
 		fallbackKey = identityOf(obj).String()
 	}
-	item, err := l.Pipeline.Prepare(obj)
+	item, err := l.Pipeline.prepareDecoded(obj, l.Len())
 	if item.Action == Store {
 		l.put(item.Key+fallbackKey, item.Object)
 	} else if item.Action == Remove && l.Streamed {
 		l.Rows().Delete(item.Key)
 	}
 	return err
+}
+
+// keepLastGood follows an object that could not be decoded. A stream may have brought a good state before.
+func (l *List) keepLastGood(standIn any) {
+	id := identityOf(standIn)
+	if key, ok := l.Pipeline.storedKey(id, standIn); ok && l.Streamed {
+		if _, staged := l.Rows().Get(key); staged {
+			return
+		}
+	}
+	key, ok := cmp.Or(l.Earlier, l.Pipeline).storedKey(id, standIn)
+	if !ok || l.LastGood == nil {
+		return
+	}
+	// An object with another UID is gone, whatever has taken its name.
+	if last, exists := l.LastGood(key); exists && cmp.Or(identityOf(last).uid, id.uid) == id.uid {
+		l.Pipeline.remember(l.Pipeline.identify(standIn), key)
+		l.put(key, last)
+	}
 }
 
 // PutAll is Put for each of objects, up to the first error.
@@ -127,18 +155,18 @@ func (l *List) Len() int { return max(l.Rows().Len(), len(l.objects)) }
 
 // All yields the objects in order, with their keys if the pipeline makes any.
 func (l *List) All() iter.Seq2[string, any] {
-	rows, keys, objects := l.Rows(), l.keys, l.objects
+	if l.objects == nil {
+		return l.Rows().All()
+	}
 	return func(yield func(string, any) bool) {
-		for i, obj := range objects {
+		for i, obj := range l.objects {
 			var key string
-			if keys != nil {
-				key = keys[i]
+			if l.keys != nil {
+				key = l.keys[i]
 			}
 			if !yield(key, obj) {
 				return
 			}
-		}
-		for i := 0; objects == nil && i < rows.Len() && yield(rows.At(i)); i++ {
 		}
 	}
 }

@@ -2,34 +2,59 @@ package table
 
 // A result of up to shortResult items is copied under the readers' lock.
 // Freezing it would cost the next write as much as the copy costs here.
-const shortResult = 2 * pageLen
+const shortResult = headLen
 
 // Objects returns all objects in a new slice.
 func (t *Table) Objects() []any {
-	t.mu.RLock()
-	return copyAndUnlock(t, &t.contents.Rows().objects)
+	s, done := t.view()
+	defer done(&t.mu)
+	return occupied(&s, &s.objects)
 }
 
 // Keys returns all keys in a new slice.
 func (t *Table) Keys() []string {
+	s, done := t.view()
+	defer done(&t.mu)
+	return occupied(&s, &s.keys)
+}
+
+// view returns the rows for reading until done. Few are read under the lock, and more from a snapshot.
+func (t *Table) view() (_ Snapshot, done func(*readersLock)) {
 	t.mu.RLock()
-	return copyAndUnlock(t, &t.contents.Rows().keys)
+	rows := t.contents.Rows()
+	if rows.keys.n <= shortResult {
+		return rows.view(), (*readersLock).RUnlock
+	}
+	defer t.mu.RUnlock()
+	return rows.Snapshot(), func(*readersLock) {}
+}
+
+// occupied returns what items holds for the slots of s that are not vacant.
+func occupied[T any](s *Snapshot, items *view[T]) []T {
+	out := make([]T, s.n)
+	for slot, n := 0, 0; n < s.n; {
+		first, run := s.Run(slot)
+		n += copy(out[n:], items.run(first)[:len(run)])
+		slot = first + len(run)
+	}
+	return out
 }
 
 // Values returns the values in an index that some object has.
 func (t *Table) Values(number int) []string {
 	t.mu.RLock()
-	return copyAndUnlock(t, &t.contents.indexes[number].values)
-}
-
-func copyAndUnlock[T any](t *Table, v *vector[T]) []T {
-	if v.n <= shortResult {
-		defer t.mu.RUnlock()
-		return v.clone()
-	}
-	frozen := v.freeze()
+	x := t.contents.indexes[number]
+	buckets, n := x.buckets.freeze(), len(x.numbers)
 	t.mu.RUnlock()
-	return frozen.clone()
+	out := make([]string, 0, n)
+	for _, run := range buckets.runs {
+		for i := range run {
+			if run[i].size > 0 {
+				out = append(out, run[i].value)
+			}
+		}
+	}
+	return out
 }
 
 // CountWith returns the sum, over values, of the objects that have each in an index.
@@ -37,7 +62,7 @@ func (t *Table) CountWith(number int, values ...string) (n int) {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
 	for _, value := range values {
-		n += t.contents.indexes[number].buckets.Entries[value].len()
+		n += int(t.contents.indexes[number].lookup(value).size)
 	}
 	return n
 }
@@ -58,8 +83,8 @@ func (t *Table) KeysWith(number int, value string) []string {
 func selectAndUnlock[T any](t *Table, items *vector[T], number int, values []string) []T {
 	found, total := make([]members, 0, 1), 0
 	for _, value := range values {
-		if b := t.contents.indexes[number].buckets.Entries[value]; b != nil {
-			total += b.len()
+		if b := t.contents.indexes[number].lookup(value); b.size > 0 {
+			total += int(b.size)
 			found = append(found, membersOf(b, total > shortResult || len(values) > 1))
 		}
 	}
@@ -75,8 +100,8 @@ func selectAndUnlock[T any](t *Table, items *vector[T], number int, values []str
 	}
 	out := make([]T, total)
 	out[0] = from.at(found[0].first)
-	for i := 0; i < total-1; i += pageLen {
-		for j, slot := range found[0].rest.run(i) {
+	for i, run := range found[0].rest.runs {
+		for j, slot := range run {
 			out[1+i+j] = from.at(slot)
 		}
 	}
@@ -109,16 +134,14 @@ type members struct {
 	rest  view[uint32]
 }
 
-func membersOf(b *bucket, freeze bool) members {
-	switch {
-	case b == nil:
-		return members{}
-	case b.rest == nil:
-		return members{n: 1, first: b.first}
-	case freeze:
-		b.rest.freeze()
+func membersOf(b bucket, freeze bool) members {
+	m := members{n: int(b.size), first: b.first}
+	if b.size > 1 && freeze {
+		m.rest = b.rest.freeze()
+	} else if b.size > 1 {
+		m.rest = b.rest.view
 	}
-	return members{b.len(), b.first, b.rest.view}
+	return m
 }
 
 func (m members) all(yield func(slot uint32) bool) {

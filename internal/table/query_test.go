@@ -34,9 +34,10 @@ func TestLongResultsAreCopiedOutsideTheLock(t *testing.T) {
 	for name, query := range map[string]func(*Table) (int, bool){
 		"Objects": func(x *Table) (int, bool) { return len(x.Objects()), x.contents.rows.objects.frozen.Load() },
 		"Keys":    func(x *Table) (int, bool) { return len(x.Keys()), x.contents.rows.keys.frozen.Load() },
-		"Values":  func(x *Table) (int, bool) { return len(x.Values(1)), x.contents.indexes[1].values.frozen.Load() },
 		"one":     func(x *Table) (int, bool) { return len(x.ObjectsWith(0, "a")), x.contents.rows.objects.frozen.Load() },
-		"union":   func(x *Table) (int, bool) { return len(x.ObjectsWith(0, "a", "b")), x.contents.rows.objects.frozen.Load() },
+		"union": func(x *Table) (int, bool) {
+			return len(x.ObjectsWith(0, "a", "b")), x.contents.rows.objects.frozen.Load()
+		},
 		"keys of": func(x *Table) (int, bool) { return len(x.KeysWith(0, "a")), x.contents.rows.keys.frozen.Load() },
 	} {
 		for _, n := range []int{10, shortResult + 1} {

@@ -1,11 +1,6 @@
 package table
 
-import (
-	"iter"
-	"slices"
-
-	"example.com/reinform/internal/shrink"
-)
+import "iter"
 
 // Up to searchedKeys keys are searched in turn, since most stores in a large
 // process are nearly empty and a map takes 400 bytes.
@@ -14,9 +9,10 @@ const searchedKeys = 8
 // Rows is a set of objects by key, with no indexes and no lock. The zero value
 // is empty. Objects keep the order of their first Put until one is deleted.
 type Rows struct {
-	byKey   shrink.Map[string, row] // nil until there have been more than searchedKeys
+	byKey   map[string]row // nil until there have been more than searchedKeys
 	keys    vector[string]
 	objects vector[any]
+	vacant  vector[uint32] // the slots whose object is a vacancy
 }
 
 // A row repeats its slot's object, which saves a lookup a cache miss.
@@ -25,13 +21,21 @@ type row struct {
 	slot   uint32
 }
 
-// Len returns the number of objects.
-func (r *Rows) Len() int { return r.keys.n }
+// A vacancy is the object of a slot that is not in use.
+type vacancy struct{}
 
-// Reserve tells empty rows how many objects are coming.
+func isVacant(obj any) bool {
+	_, vacant := obj.(vacancy)
+	return vacant
+}
+
+// Len returns the number of objects.
+func (r *Rows) Len() int { return r.keys.n - r.vacant.n }
+
+// Reserve tells new rows how many objects are coming.
 func (r *Rows) Reserve(n int) {
-	if r.Len() == 0 && n > searchedKeys {
-		r.byKey.Entries = make(map[string]row, n)
+	if r.keys.n == 0 && n > searchedKeys {
+		r.byKey = make(map[string]row, n)
 	}
 }
 
@@ -41,18 +45,20 @@ func (r *Rows) Get(key string) (obj any, exists bool) {
 	return found.object, exists
 }
 
-// At returns the object at a position below Len.
-func (r *Rows) At(i int) (key string, obj any) {
-	return r.keys.at(uint32(i)), r.objects.at(uint32(i))
-}
+// All yields each key with its object. The rows must not change meanwhile.
+func (r *Rows) All() iter.Seq2[string, any] { return r.view().All() }
 
 func (r *Rows) find(key string) (found row, exists bool) {
-	if r.byKey.Entries != nil || r.Len() == 0 {
-		found, exists = r.byKey.Entries[key]
-	} else if slot := slices.Index(r.keys.run(0), key); slot >= 0 {
-		found, exists = row{r.objects.at(uint32(slot)), uint32(slot)}, true
+	if r.byKey != nil {
+		found, exists = r.byKey[key]
+		return found, exists
 	}
-	return found, exists
+	for slot, candidate := range r.keys.head {
+		if obj := r.objects.head[slot]; candidate == key && !isVacant(obj) {
+			return row{obj, uint32(slot)}, true
+		}
+	}
+	return row{}, false
 }
 
 // Put stores obj and returns the object that it replaces.
@@ -63,22 +69,32 @@ func (r *Rows) Put(key string, obj any) (old any, existed bool) {
 
 func (r *Rows) put(key string, obj any) (slot uint32, old any, existed bool) {
 	found, existed := r.find(key)
-	if slot = found.slot; !existed {
-		slot = r.keys.push(key)
+	if !existed {
+		return r.add(key, obj), nil, false
 	}
-	r.objects.set(slot, obj)
-	if r.byKey.Entries != nil {
-		r.enter(slot)
-	} else if r.Len() > searchedKeys {
-		for each := range uint32(r.Len()) {
-			r.enter(each)
-		}
+	*r.objects.ref(found.slot) = obj
+	if r.byKey != nil {
+		// A map takes the key that it is given. This one shares its bytes with the slot's.
+		r.byKey[r.keys.at(found.slot)] = row{obj, found.slot}
 	}
-	return slot, found.object, existed
+	return found.slot, found.object, true
 }
 
-// enter writes a slot into byKey. It takes the key from keys, so that the two share its bytes.
-func (r *Rows) enter(slot uint32) { r.byKey.Set(r.keys.at(slot), row{r.objects.at(slot), slot}) }
+// add stores a key that is not present.
+func (r *Rows) add(key string, obj any) uint32 {
+	slot := reuse(&r.vacant, r.keys.n)
+	if r.byKey == nil && slot == searchedKeys {
+		r.byKey = make(map[string]row, searchedKeys+1)
+		for slot, key := range r.keys.head {
+			r.byKey[key] = row{r.objects.head[slot], uint32(slot)}
+		}
+	}
+	*r.keys.ref(slot), *r.objects.ref(slot) = key, obj
+	if r.byKey != nil {
+		r.byKey[key] = row{obj, slot}
+	}
+	return slot
+}
 
 // Delete removes key, and reports whether it was present.
 func (r *Rows) Delete(key string) (existed bool) {
@@ -86,44 +102,18 @@ func (r *Rows) Delete(key string) (existed bool) {
 	return existed
 }
 
-// delete returns the slot that key had, which the last object now has.
 func (r *Rows) delete(key string) (slot uint32, old any, existed bool) {
 	found, existed := r.find(key)
-	if !existed {
-		return 0, nil, false
+	if existed {
+		*r.keys.ref(found.slot), *r.objects.ref(found.slot) = "", vacancy{}
+		delete(r.byKey, key)
+		r.vacant.push(found.slot)
 	}
-	delete(r.byKey.Entries, key)
-	r.keys.swapRemove(found.slot)
-	r.objects.swapRemove(found.slot)
-	if r.byKey.Entries != nil && int(found.slot) < r.Len() {
-		r.enter(found.slot)
-	}
-	return found.slot, found.object, true
+	return found.slot, found.object, existed
 }
 
 // Snapshot returns the present contents, in constant time.
-func (r *Rows) Snapshot() Snapshot { return Snapshot{r.keys.freeze(), r.objects.freeze()} }
+func (r *Rows) Snapshot() Snapshot { return Snapshot{r.keys.freeze(), r.objects.freeze(), r.Len()} }
 
-// A Snapshot is a set of objects that never changes. The zero value is empty.
-type Snapshot struct {
-	keys    view[string]
-	objects view[any]
-}
-
-// Len returns the number of objects.
-func (s Snapshot) Len() int { return s.objects.n }
-
-// Run returns the object at position i, which must be below Len, and some that
-// follow it. The result is shared and must not be changed.
-func (s Snapshot) Run(i int) []any { return s.objects.run(i) }
-
-// All yields each key with its object.
-func (s Snapshot) All() iter.Seq2[string, any] {
-	return func(yield func(string, any) bool) {
-		for i := range uint32(s.Len()) {
-			if !yield(s.keys.at(i), s.objects.at(i)) {
-				return
-			}
-		}
-	}
-}
+// view is Snapshot for use until the next change.
+func (r *Rows) view() Snapshot { return Snapshot{r.keys.view, r.objects.view, r.Len()} }

@@ -28,47 +28,6 @@ type Table struct {
 	version  string
 }
 
-// Contents are a table's objects and indexes. Their methods take no lock.
-type Contents struct {
-	rows    *Rows    // nil until the first write
-	indexes []*index // one for each indexer
-}
-
-// noRows stays empty.
-var noRows Rows
-
-// Rows returns the objects, which must not be changed.
-func (c Contents) Rows() *Rows {
-	if c.rows == nil {
-		return &noRows
-	}
-	return c.rows
-}
-
-// AppendValues appends, sorted and distinct, the values that an index remembers
-// for key. It runs no index function.
-func (c Contents) AppendValues(out []string, number int, key string) []string {
-	if found, exists := c.Rows().find(key); exists {
-		var one [1]membership
-		for _, m := range c.indexes[number].memberships(found.slot, &one) {
-			out = append(out, c.indexes[number].valueOf(m))
-		}
-	}
-	return out
-}
-
-// SnapshotWith returns the objects that have a value in an index, and keeps no others alive.
-func (c Contents) SnapshotWith(number int, value string) Snapshot {
-	var keys vector[string]
-	var objects vector[any]
-	for slot := range membersOf(c.indexes[number].buckets.Entries[value], false).all {
-		key, obj := c.rows.At(int(slot))
-		keys.push(key)
-		objects.push(obj)
-	}
-	return Snapshot{keys.view, objects.view}
-}
-
 // Len returns the number of objects.
 func (t *Table) Len() int {
 	t.mu.RLock()

@@ -82,8 +82,8 @@ func (o oracle) check(t *testing.T, table *Table) {
 	for tag, want := range byTag {
 		sameSet(t, "tag "+tag, o.keysOf(t, table.ObjectsWith(0, tag)), want)
 		scoped := table.contents.SnapshotWith(0, tag)
-		sameSet(t, "snapshot of "+tag, o.keysOf(t, scoped.objects.clone()), want)
-		sameSet(t, "keys in the snapshot of "+tag, scoped.keys.clone(), want)
+		sameSet(t, "snapshot of "+tag, o.keysOf(t, occupied(&scoped, &scoped.objects)), want)
+		sameSet(t, "keys in the snapshot of "+tag, occupied(&scoped, &scoped.keys), want)
 		if got := table.CountWith(0, tag, "none"); got != len(want) {
 			t.Fatalf("CountWith(%q) = %d, want %d", tag, got, len(want))
 		}
@@ -142,7 +142,7 @@ func TestTableMatchesAMap(t *testing.T) {
 				}
 			}
 			for snapshot, then := range snapshots {
-				sameSet(t, "snapshot", then.keysOf(t, snapshot.objects.clone()), slices.Collect(maps.Keys(then)))
+				sameSet(t, "snapshot", then.keysOf(t, occupied(snapshot, &snapshot.objects)), slices.Collect(maps.Keys(then)))
 				for key, obj := range snapshot.All() {
 					if obj.(*item).key != key {
 						t.Fatalf("snapshot pairs %q with %v", key, obj)

@@ -7,6 +7,8 @@ const (
 	pageLen = 127
 	// A directory of dirLen pages fills the same class.
 	dirLen = 63
+	// The first headLen items are one step away, since most vectors have no more.
+	headLen = 2 * pageLen
 )
 
 // A page is a short run of items, or of other pages.
@@ -33,12 +35,15 @@ func ownDirectory[T any](p *page[page[T]]) *page[page[T]] {
 	return p
 }
 
-// extend returns item i, which may be the next one. A page starts small and grows to limit.
-func (p *page[T]) extend(i, limit int) *T {
-	if i == cap(p.items) {
-		p.items = append(make([]T, 0, min(max(1, 4*i), limit)), p.items...)
+// ref returns item i, which may be the next one, ready to be written. A page starts small and grows to limit.
+func (p *page[T]) ref(i, limit int) *T {
+	p.own()
+	if i == len(p.items) {
+		if i == cap(p.items) {
+			p.items = append(make([]T, 0, min(max(1, 4*i), limit)), p.items...)
+		}
+		p.items = p.items[:i+1]
 	}
-	p.items = p.items[:max(i+1, len(p.items))]
 	return &p.items[i]
 }
 
@@ -50,27 +55,34 @@ func (p *page[T]) dropLast() (empty bool) {
 	return last == 0
 }
 
-// A view is a sequence held in directories of pages.
+// A view is a sequence held in a head and then in directories of pages.
 type view[T any] struct {
+	head []T
 	dirs []page[page[T]]
 	n    int
 }
 
 func (v *view[T]) at(i uint32) T {
+	if i < headLen {
+		return v.head[i]
+	}
+	i -= headLen
 	return v.dirs[i/(dirLen*pageLen)].items[i/pageLen%dirLen].items[i%pageLen]
 }
 
-// run returns the items from i to the end of their page.
+// run returns the items from i, which must be below n, to the end of their page.
 func (v *view[T]) run(i int) []T {
+	if i < headLen {
+		return v.head[i:]
+	}
+	i -= headLen
 	return v.dirs[i/(dirLen*pageLen)].items[i/pageLen%dirLen].items[i%pageLen:]
 }
 
-func (v *view[T]) clone() []T {
-	out := make([]T, v.n)
-	for i := 0; i < v.n; i += pageLen {
-		copy(out[i:], v.run(i))
+// runs yields all items page by page, each run with the position of its first.
+func (v *view[T]) runs(yield func(first int, run []T) bool) {
+	for i := 0; i < v.n && yield(i, v.run(i)); i += len(v.run(i)) {
 	}
-	return out
 }
 
 // A vector is a view that can be changed without disturbing frozen copies of it.
@@ -78,7 +90,8 @@ func (v *view[T]) clone() []T {
 // directory and one page: 8 KB in a vector of a million items.
 type vector[T any] struct {
 	view[T]
-	frozen atomic.Bool // a copy shares dirs
+	frozen                 atomic.Bool // since the last change
+	headShared, dirsShared bool
 }
 
 // freeze returns a view that will never change. Readers may call it concurrently.
@@ -89,51 +102,56 @@ func (v *vector[T]) freeze() view[T] {
 	return v.view
 }
 
-// path returns the directory and the page of item i, which may be the next one, ready to be written.
-func (v *vector[T]) path(i int) (dir *page[page[T]], leaf *page[T]) {
+// ref returns item i, which may be the next one, ready to be written until the next freeze.
+func (v *vector[T]) ref(i uint32) *T {
 	if v.frozen.Load() {
 		v.frozen.Store(false)
-		v.dirs = ownDirectory(&page[page[page[T]]]{v.dirs, true}).items
+		v.headShared, v.dirsShared = true, true
 	}
-	if i == len(v.dirs)*dirLen*pageLen {
+	v.n = max(v.n, int(i)+1)
+	if i < headLen {
+		head := page[T]{v.head, v.headShared}
+		item := head.ref(int(i), headLen)
+		v.head, v.headShared = head.items, false
+		return item
+	}
+	i -= headLen
+	if v.dirsShared {
+		v.dirs, v.dirsShared = ownDirectory(&page[page[page[T]]]{v.dirs, true}).items, false
+	}
+	if int(i) == len(v.dirs)*dirLen*pageLen {
 		v.dirs = append(v.dirs, page[page[T]]{})
 	}
-	dir = ownDirectory(&v.dirs[i/(dirLen*pageLen)])
-	leaf = dir.extend(i/pageLen%dirLen, dirLen)
-	leaf.own()
-	return dir, leaf
-}
-
-// set stores item i, which may be the next one.
-func (v *vector[T]) set(i uint32, item T) {
-	_, leaf := v.path(int(i))
-	*leaf.extend(int(i%pageLen), pageLen) = item
-	v.n = max(v.n, int(i)+1)
+	dir := ownDirectory(&v.dirs[i/(dirLen*pageLen)])
+	return dir.ref(int(i/pageLen%dirLen), dirLen).ref(int(i%pageLen), pageLen)
 }
 
 // push adds an item and returns its position.
 func (v *vector[T]) push(item T) uint32 {
 	i := uint32(v.n)
-	v.set(i, item)
+	*v.ref(i) = item
 	return i
 }
 
-func (v *vector[T]) last() T { return v.at(uint32(v.n - 1)) }
-
 // pop removes and returns the last item.
 func (v *vector[T]) pop() T {
-	item := v.last()
-	v.n--
-	if dir, leaf := v.path(v.n); leaf.dropLast() && dir.dropLast() {
+	item := *v.ref(uint32(v.n - 1))
+	if v.n--; v.n < headLen {
+		v.head = v.head[:v.n]
+		return item
+	}
+	dir := &v.dirs[len(v.dirs)-1]
+	if dir.items[len(dir.items)-1].dropLast() && dir.dropLast() {
 		clear(v.dirs[len(v.dirs)-1:])
 		v.dirs = v.dirs[:len(v.dirs)-1]
 	}
 	return item
 }
 
-// swapRemove overwrites item i with the last one, and drops the last place.
-func (v *vector[T]) swapRemove(i uint32) {
-	if moved := v.pop(); int(i) < v.n {
-		v.set(i, moved)
+// reuse takes one of the vacant positions or, if there is none, returns end.
+func reuse(vacant *vector[uint32], end int) uint32 {
+	if vacant.n > 0 {
+		return vacant.pop()
 	}
+	return uint32(end)
 }

@@ -16,14 +16,15 @@ func TestVectorMatchesASlice(t *testing.T) {
 	step := func(n int, grow bool) {
 		switch i := random.IntN(len(want) + 1); {
 		case i < len(want) && random.IntN(4) == 0:
-			v.set(uint32(i), n)
+			*v.ref(uint32(i)) = n
 			want[i] = n
 		case grow == (random.IntN(8) > 0):
 			v.push(n)
 			want = append(want, n)
 		case i < len(want):
-			v.swapRemove(uint32(i))
-			want[i] = want[len(want)-1]
+			if got := v.pop(); got != want[len(want)-1] {
+				t.Fatalf("step %d: popped %d", n, got)
+			}
 			want = want[:len(want)-1]
 		}
 		if n%997 == 0 {
@@ -42,7 +43,11 @@ func TestVectorMatchesASlice(t *testing.T) {
 		t.Errorf("an emptied vector has %d items in %d directories", v.n, len(v.dirs))
 	}
 	for view, then := range frozen {
-		if !slices.Equal(view.clone(), then) {
+		var got []int
+		for _, run := range view.runs {
+			got = append(got, run...)
+		}
+		if !slices.Equal(got, then) {
 			t.Fatalf("a view of %d items has changed", len(then))
 		}
 	}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-
-	"example.com/reinform/internal/shrink"
 )
 
 // A Writer has the sole right to change a table, from Lock until Unlock.
@@ -25,7 +23,7 @@ func (t *Table) Lock() Writer {
 func (w Writer) Unlock() { w.t.writing.Unlock() }
 
 // Contents returns what the table holds, for use until the next write or Unlock.
-func (w Writer) Contents() Contents { return w.t.contents }
+func (w Writer) Contents() *Contents { return &w.t.contents }
 
 // A Version optionally sets the table's resourceVersion along with a change.
 type Version struct {
@@ -105,27 +103,10 @@ func (c *Contents) apply(change Change, prepared []values) (old any, existed boo
 		}
 	} else if slot, old, existed = c.rows.delete(change.Key); existed {
 		for _, x := range c.indexes {
-			x.swapRemove(slot)
+			x.assign(slot, nil)
 		}
 	}
 	return old, existed
-}
-
-// shrinkMaps follows a write, outside mu.
-func (t *Table) shrinkMaps() {
-	shrinkMap(t, &t.contents.Rows().byKey)
-	for _, x := range t.contents.indexes {
-		shrinkMap(t, &x.buckets)
-		shrinkMap(t, &x.several)
-	}
-}
-
-func shrinkMap[K comparable, V any](t *Table, m *shrink.Map[K, V]) {
-	if smaller, due := m.Smaller(); due {
-		t.mu.Lock()
-		*m = smaller
-		t.mu.Unlock()
-	}
 }
 
 // setVersion needs mu.
@@ -143,7 +124,7 @@ func (w Writer) Apply(c Change, v Version) (old any, existed bool, err error) {
 	old, existed = t.contents.apply(c, t.scratch)
 	t.setVersion(v)
 	t.mu.Unlock()
-	t.shrinkMaps()
+	t.compactIfDue()
 	return old, existed, err
 }
 
@@ -160,7 +141,7 @@ func (w Writer) ApplyAll(changes []Change, v Version) (err error) {
 	}
 	t.setVersion(v)
 	t.mu.Unlock()
-	t.shrinkMaps()
+	t.compactIfDue()
 	return err
 }
 
@@ -173,14 +154,16 @@ func (w Writer) Exchange(key string, obj any) {
 }
 
 // Replace makes rows the table's contents, and returns the former contents. The caller gives up rows.
-func (w Writer) Replace(rows *Rows, v Version) (old Contents, err error) {
+func (w Writer) Replace(rows *Rows, v Version) (old *Contents, err error) {
 	t := w.t
 	indexes, err := build(t.indexers, rows)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	old, t.contents = t.contents, Contents{rows, indexes}
+	former := t.contents
+	t.contents = Contents{rows, indexes, rows.keys.n}
+	t.contents.notePeak()
 	t.setVersion(v)
-	return old, err
+	return &former, err
 }
 
 // AddIndexers indexes the present objects, and later ones, in more ways. The
@@ -192,6 +175,7 @@ func (w Writer) AddIndexers(more []Indexer) error {
 	defer t.mu.Unlock()
 	t.indexers = slices.Concat(t.indexers, more)
 	t.contents.indexes = slices.Concat(t.contents.indexes, indexes)
+	t.contents.notePeak()
 	t.scratch = make([]values, len(t.indexers))
 	return err
 }
@@ -202,13 +186,16 @@ func build(indexers []Indexer, rows *Rows) (indexes []*index, err error) {
 		indexes[i] = new(index)
 	}
 	var v values
-	for slot := range rows.Len() {
-		key, obj := rows.At(slot)
+	for slot := range uint32(rows.keys.n) {
+		key, obj := rows.keys.at(slot), rows.objects.at(slot)
+		if isVacant(obj) {
+			obj = nil // which has no values
+		}
 		for i, x := range indexes {
 			if failed := v.compute(&indexers[i], key, obj); err == nil {
 				err = failed
 			}
-			x.assign(uint32(slot), v.all())
+			x.assign(slot, v.all())
 		}
 	}
 	return indexes, err
