@@ -64,9 +64,12 @@ func (b builder) build(ctx context.Context, impl implementation) error {
 	modFile, toolchain := filepath.Join(b.dir, impl.name+".mod"), swapped.Toolchain(b.clientGo)
 	args := []string{"test", "-c", "-vet=off", "-race=false", "-mod=mod", "-modfile", modFile, "-o", impl.binary(b.dir)}
 	if impl == ours {
-		composed := filepath.Join(b.dir, "client-go")
-		if _, err := goCommand(ctx, nil, "run", "-C", b.checkout, "./hack/reinform", "compose", "-base", b.clientGo, "-dir", composed); err != nil {
+		tool, composed := filepath.Join(b.dir, "reinform"), filepath.Join(b.dir, "client-go")
+		if _, err := goCommand(ctx, nil, "build", "-C", b.checkout, "-buildvcs=false", "-o", tool, "./hack/reinform"); err != nil {
 			return err
+		}
+		if _, err := output(exec.CommandContext(ctx, tool, "compose", "-base", b.clientGo, "-dir", composed), toolchain); err != nil {
+			return fmt.Errorf("reinform compose: %w", err)
 		}
 		if _, err := goCommand(ctx, toolchain, "mod", "edit", "-replace", "k8s.io/client-go="+composed, modFile); err != nil {
 			return err
