@@ -38,7 +38,7 @@ func TestSuites(t *testing.T) {
 	m.Go("list", "-mod=mod", "-deps", "-test", "./...") // requires what the extracted tests import
 	if !*onUpstream {
 		// controller-runtime has an informer of its own, which the scan does not see: nothing here imports it.
-		m.Swap("-interfaces", "upstream")
+		m.Swap("-interfaces", "upstream", "-keep-tests")
 	}
 	composed := dirOf(m, "-m", clientGo)
 
@@ -142,5 +142,8 @@ func checkSwapped(t *testing.T, m *swapped.Module, composed, target, binary stri
 	// Ours makes the profile when it is initialised, so no linker drops that name.
 	if bytes.Contains(content, []byte(clientGo+"/tools/cache.init")) && !bytes.Contains(content, []byte(cache.HandlerProfileName)) {
 		t.Fatalf("the swap did not take effect: %s holds upstream's tools/cache", binary)
+	}
+	if bytes.Contains(content, []byte(clientGo+"/rest.(*Request).transformResponse")) && !bytes.Contains(content, []byte("/internal/reinform/decode.Decoder")) {
+		t.Fatalf("%s holds a rest without the decoder's patch", binary)
 	}
 }

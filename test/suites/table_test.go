@@ -27,6 +27,9 @@ var suites = []suite{
 	{module: clientGo, dir: "tools/cache/testing", passes: 2, extracted: 2, total: 2},
 	{module: clientGo, dir: "tools/pager", passes: 2, extracted: 2, total: 3},
 
+	{module: clientGo, dir: "rest", passes: 115},
+	{module: clientGo, dir: "rest/watch", passes: 3},
+	{module: clientGo, dir: "dynamic", passes: 12},
 	{module: clientGo, dir: "tools/watch", passes: 13},
 	{module: clientGo, dir: "tools/leaderelection", passes: 13},
 	{module: clientGo, dir: "dynamic/dynamicinformer", passes: 4},
