@@ -4,7 +4,7 @@
 //
 // A [SharedIndexInformer] is what most programs need:
 //
-//	source ──▶ Reflector ──▶ transform ──▶ Indexer ──▶ log ──▶ handlers
+//	ListerWatcher ──▶ Reflector ──▶ transform ──▶ Indexer ──▶ log ──▶ handlers
 //
 // The store changes before handlers hear of it. Each handler gets every change,
 // in order and one at a time, and a slow one delays no other. Objects are shared
@@ -13,17 +13,23 @@
 // Beyond client-go's API there are:
 //
 //   - [AddContextEventHandlerWithOptions], for a handler that ends with a context;
-//   - [PagePolicy] and [SetPagePolicy], to bound the replies to lists;
-//   - [StatusOf], [WaitForSync], [ReadyCheck] and [HandlerProfileName], to see why
-//     an informer fails and who holds its handlers;
-//   - [WaitForResourceVersion] and [ForceRelist];
-//   - Coalesce in [HandlerOptions], and KeyFunc and Filter in [SharedIndexInformerOptions].
+//   - Scope, Name and Coalesce in [HandlerOptions], and KeyFunc and Filter in
+//     [SharedIndexInformerOptions];
+//   - [Tune] and [SetDefaultTuning], to page lists, share memory and more, also in
+//     informers that somebody else constructs;
+//   - [StatusOf], [Statuses], [WaitForSync], [ReadyCheck] and [HandlerProfileName],
+//     to see why an informer fails and who holds its handlers;
+//   - [WaitForResourceVersion] and [ForceRelist].
 //
 // # Calls from callbacks
 //
-// A handler may call anything on its informer and store, at any point of
-// shutdown. The exceptions wait by contract: ShutDownEventHandler on its own
-// registration, and a wait for its own registration to sync. A transform, key,
-// filter or index function must not wait for its informer. An index function may
-// read its store but must not write to it, add an indexer or add a handler.
+// No lock is held during a shared informer's callback, so a handler may call
+// anything on its informer and store, at any point of shutdown. These would wait
+// for themselves:
+//
+//   - from a handler: ShutDownEventHandler on its own registration, or on that of
+//     a handler which waits for it, and a wait for its own registration to sync;
+//   - from a transform, key, filter or index function: a wait for its informer;
+//   - from an index function: a write to its store, AddIndexers, and adding a
+//     handler. Reads are safe.
 package cache

@@ -57,7 +57,7 @@ func (e *runEntry) status() InformerStatus {
 
 // enterRunning adds a run to Statuses, until leave.
 func enterRunning(r *Reflector, owner statusSource) *runEntry {
-	logVersions()
+	versionsLogged.Do(logVersions)
 	running.mu.Lock()
 	defer running.mu.Unlock()
 	running.lastID++
@@ -77,7 +77,9 @@ func listedAs(owner statusSource) func(*Reflector) (stopped func()) {
 	return func(r *Reflector) func() { return enterRunning(r, owner).leave }
 }
 
-var logVersions = sync.OnceFunc(func() {
+var versionsLogged sync.Once
+
+func logVersions() {
 	klog.Background().V(1).Info("Informers are reinform's",
 		"version", compat.Version, "base", compat.Base, "fastDecoder", compat.FastDecoder && decode.Enabled())
-})
+}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 	"weak"
@@ -120,4 +121,13 @@ func TestCurrentAtStandsStillWhileTheStoreDoes(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestVersionsAreLoggedOnce(t *testing.T) {
+	cache.ForgetVersionsWereLogged()
+	log := globalLog(t)
+	bothModes(t, func(r *rig) { r.startOneOfEach() })
+	if n := strings.Count(log.String(), `Informers are reinform's version="devel" base="unknown"`); n != 1 {
+		t.Errorf("%d times in:\n%s", n, log)
+	}
 }

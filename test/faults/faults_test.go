@@ -12,20 +12,21 @@ type fault struct {
 var faults = []fault{
 	{
 		name: "a tombstone is dropped",
-		file: "cache/staging.go", old: "; !listed &&", with: "OLD !(FAULT && i == 1) &&",
+		file: "internal/ingest/changes.go", old: "; !listed &&", with: "OLD !(FAULT && old.Len() > 1) &&",
 	},
 	{
 		name: "two objects of a list are swapped",
-		file: "cache/staging.go", old: "key, obj := l.at(i)", with: "OLD; if FAULT && i < 2 && l.Len() > 1 { key, obj = l.at(1 - i) }",
+		file: "internal/table/snapshot.go", old: "for i, key := range s.keys.run(first) {",
+		with: "OLD; if FAULT && i < 2 && len(objects) > 1 { i = 1 - i; key = s.keys.run(first)[i] }",
 	},
 	{
 		name: "two queued events are swapped",
-		file: "internal/fanout/batch.go", old: "func (b *batch) runEvents() {",
-		with: "OLD; if FAULT && len(b.events) > 1 { b.events = append([]Event{b.events[1], b.events[0]}, b.events[2:]...) }",
+		file: "internal/fanout/worker.go", old: "w.batch = s.backlog.take(w.batch, limit)",
+		with: "OLD; if FAULT && len(w.batch) > 1 { w.batch[0], w.batch[1] = w.batch[1], w.batch[0] }",
 	},
 	{
 		name: "tombstones come after the rest of a relist",
-		file: "cache/informer_sink.go", old: "informer.hub.AppendAll(first)", with: "if FAULT { first, second = second, first }; OLD",
+		file: "cache/informer_sink.go", old: "initial, s.queueing.InOrder", with: "OLD != FAULT",
 	},
 	{
 		name: "a relist asks for any version",
@@ -41,32 +42,32 @@ var faults = []fault{
 	},
 	{
 		name: "an update leaves an index stale",
-		file: "internal/table/index.go", old: "if x.holds(slot, values)", with: "OLD || FAULT && len(x.seats(slot)) == 1",
+		file: "internal/table/index.go", old: "return x.valueOf(m) == value", with: "OLD || FAULT",
 	},
 	{
 		name: "an informer is synced once its first page has come",
-		file: "cache/shared_informer.go", old: "return isClosed(s.synced)",
+		file: "cache/informer_shared.go", old: "return s.hasSynced.Load()",
 		with: "OLD || FAULT && s.monitor.Status().List.Pages > 0 && s.monitor.Status().Phase == reflector.PhaseListing && s.LastSyncResourceVersion() == \"\"",
 	},
 	{
 		name: "a handler is synced before its callbacks",
-		file: "cache/registration.go", old: "return r.subscription.HasSynced()", with: "OLD || FAULT && r.informer.HasSynced()",
+		file: "cache/handler_registration.go", old: "return r.subscription.HasSynced()", with: "OLD || FAULT && r.informer.HasSynced()",
 	},
 	{
 		name: "a relist counts as the initial list",
-		file: "cache/informer_sink.go", old: "addKind(initial)", with: "addKind(initial || FAULT)",
+		file: "cache/informer_sink.go", old: "list, old, initial", with: "OLD || FAULT",
 	},
 	{
 		name: "every handler gets every resync",
-		file: "cache/resync.go", old: "SetSyncing(due)", with: "SetSyncing(due || FAULT)",
+		file: "cache/handler_resync.go", old: "SetSyncing(due)", with: "SetSyncing(due || FAULT)",
 	},
 	{
 		name: "a delete carries the cached object",
-		file: "cache/informer_sink.go", old: "case change.Object == nil:", with: "case change.Object == nil || FAULT && existed:",
+		file: "cache/handler_publish.go", old: "if final == nil", with: "OLD || FAULT && existed",
 	},
 	{
 		name: "there is no pause after a panic",
-		file: "internal/fanout/batch.go", old: "wanted && b.pauseEnded != nil", with: "OLD && !FAULT",
+		file: "internal/fanout/worker.go", old: "if s.panicked {", with: "if s.panicked && !FAULT {",
 	},
 	{
 		name: "a 429 causes a relist",
