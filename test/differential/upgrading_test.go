@@ -12,13 +12,13 @@ import (
 )
 
 var (
-	declaration = regexp.MustCompile(`(?m)^func (TestDiffers\w+)\(`)
-	mention     = regexp.MustCompile(`TestDiffers\w+`)
+	declaration = regexp.MustCompile(`(?m)^func (Test\w+)\(`)
+	mention     = regexp.MustCompile(`\bTest[A-Z]\w+`)
 	tableRule   = regexp.MustCompile(`^\|[ :|-]+$`)
 )
 
 func TestEveryDifferenceIsListed(t *testing.T) {
-	declared := declaredDifferences(t)
+	declared := declaredTests(t)
 	text, err := os.ReadFile("../../UPGRADING.md")
 	if err != nil {
 		t.Fatal(err)
@@ -37,7 +37,9 @@ func TestEveryDifferenceIsListed(t *testing.T) {
 		}
 	}
 	for _, name := range sets.List(declared.Difference(listed)) {
-		t.Errorf("%s has no row in UPGRADING.md", name)
+		if strings.HasPrefix(name, "TestDiffers") {
+			t.Errorf("%s has no row in UPGRADING.md", name)
+		}
 	}
 	for _, name := range sets.List(listed.Difference(declared)) {
 		t.Errorf("UPGRADING.md names %s, which does not exist", name)
@@ -61,10 +63,10 @@ func tables(text string) [][]string {
 	return all
 }
 
-// declaredDifferences reads the sources, so it also finds the tests of other releases and packages.
-func declaredDifferences(t *testing.T) sets.Set[string] {
+// declaredTests reads the sources, so it also finds the tests of other releases and packages.
+func declaredTests(t *testing.T) sets.Set[string] {
 	names := sets.New[string]()
-	err := filepath.WalkDir(".", func(path string, _ fs.DirEntry, err error) error {
+	err := filepath.WalkDir("../..", func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, "_test.go") {
 			return err
 		}
@@ -75,7 +77,7 @@ func declaredDifferences(t *testing.T) sets.Set[string] {
 		return err
 	})
 	if err != nil || names.Len() == 0 {
-		t.Fatalf("found no TestDiffers test: %v", err)
+		t.Fatalf("found no test: %v", err)
 	}
 	return names
 }

@@ -70,6 +70,9 @@ func (s logSink) Error(err error, message string, values ...any) {
 }
 
 func (s logSink) write(level int, message string, values []any) {
+	if message == "Informers are reinform's" {
+		return // a listed difference, which only the first history of a process would see
+	}
 	var line strings.Builder
 	line.WriteString("log " + s.lane + s.names)
 	if level < 0 {
