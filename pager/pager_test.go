@@ -181,7 +181,7 @@ func TestListStartsAgainOnlyForAnExpiredToken(t *testing.T) {
 		server, p := newServer()
 		server.FailNext(fakeserver.VerbList, c.failures...)
 		p.FullListIfExpired = c.fullList
-		list, split, err := p.List(t.Context(), metav1.ListOptions{ResourceVersion: "6"})
+		list, split, err := p.List(t.Context(), metav1.ListOptions{ResourceVersion: "6", Limit: 2})
 		if requests(server) != c.want || (err != nil) != c.fails || (list == nil) != c.fails || split != (len(c.failures) > 1) {
 			t.Errorf("%s: split %t and %v after %s", name, split, err, requests(server))
 		}

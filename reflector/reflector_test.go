@@ -7,6 +7,7 @@ import (
 	"io"
 	goruntime "runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -67,6 +68,43 @@ func TestNoRequestStartsAfterTheContextHasEnded(t *testing.T) {
 		r.build().Run(stopped)
 		r.expect("error", r.reflector.ListAndWatch(stopped), nil)
 		r.expectRequests("")
+	})
+}
+
+// endedContext has an error while its Done channel stays open, as a request sees a context that
+// ends just as the reply comes.
+type endedContext struct {
+	context.Context
+	ended *atomic.Bool
+}
+
+func (c endedContext) Err() error {
+	if c.ended.Load() {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestErrorOfACancelledRequestIsNoFault(t *testing.T) {
+	withLists(t, func(r *rig) {
+		ctx := endedContext{context.Background(), new(atomic.Bool)}
+		r.onWatch = func(context.Context, metav1.ListOptions) (watch.Interface, error) {
+			ctx.ended.Store(true)
+			return nil, context.Canceled
+		}
+		r.expect("error", r.build().ListAndWatchWithContext(ctx), nil)
+	})
+}
+
+func TestStoppingWaitsForAResync(t *testing.T) {
+	bothModes(t, func(r *rig) {
+		r.options.ResyncPeriod = time.Minute
+		r.build().ShouldResync = func() bool { time.Sleep(5 * time.Second); return true }
+		stop := r.run(r.reflector.RunWithContext)
+		pass(time.Minute)
+		began := time.Now()
+		stop()
+		r.expect("stopping took", time.Since(began), 5*time.Second)
 	})
 }
 
@@ -172,6 +210,23 @@ func TestOrdinaryWatchErrorsAreLoggedQuietly(t *testing.T) {
 			t.Errorf("at verbosity %d: %q", verbosity, got)
 		}
 	}
+}
+
+// Users search their logs for client-go's messages.
+func TestVerboseLog(t *testing.T) {
+	withStreams(t, func(r *rig) {
+		r.options.OnError = nil
+		r.FailNext(fakeserver.VerbStream, errBusy)
+		r.FailNext(fakeserver.VerbWatch, errExpired)
+		time.AfterFunc(5*time.Second, r.CloseWatches)
+		ctx, logged := logAt(4)
+		ctx, cancel := context.WithTimeout(ctx, 6*time.Second)
+		defer cancel()
+		r.build().RunWithContext(ctx)
+		r.expect("log", logged(), "Starting reflector; Listing and watching; watch-list failed - backing off; "+
+			"Exiting watch because received the bookmark that marks the end of initial events stream; "+
+			"Caches populated; Watch close; Watch closed; Stopping reflector")
+	})
 }
 
 func TestWarnings(t *testing.T) {

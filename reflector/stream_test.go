@@ -8,7 +8,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/util/consistencydetector"
 
 	"example.com/reinform/internal/fakeserver"
 )
@@ -67,6 +69,28 @@ func TestStreamThatTheSinkRefusesIsFollowedByAList(t *testing.T) {
 		r.start()
 		r.expectRequests("stream list@0/500")
 	})
+}
+
+func TestConsistencyDetectorComparesAStreamWithAList(t *testing.T) {
+	defer consistencydetector.SetDataConsistencyDetectionForWatchListEnabledForTest(true)()
+	for _, differs := range []bool{false, true} {
+		withStreams(t, func(r *rig) {
+			r.onList = func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+				list, err := r.Server.ListWithContext(ctx, options)
+				if differs {
+					list.(*corev1.ConfigMapList).Items[0].Data = map[string]string{"only": "listed"}
+				}
+				return list, err
+			}
+			ctx, cancel := context.WithTimeout(r.Context(), time.Second)
+			defer cancel()
+			defer func() {
+				r.expect("panicked", recover() != nil, differs)
+				r.expectRequests("stream list@6")
+			}()
+			_ = r.build().ListAndWatchWithContext(ctx)
+		})
+	}
 }
 
 func TestSlowStreamIsNotOverdueWhileObjectsCome(t *testing.T) {

@@ -4,6 +4,7 @@
 // every informer must recover.
 //
 // One test runs on loopback sockets in real time, where an outage of seconds
-// allows only a few retries; -outage makes it longer. The other runs the same
-// HTTP client and server over in-memory connections, for 10 minutes of fake time.
+// allows only a few retries; -outage makes it longer. The others run the same
+// HTTP client and server over in-memory connections, on fake time: for 10 minutes,
+// and for 20 seconds to count the lists that ResumeWatches saves.
 package outage

@@ -1,8 +1,8 @@
 package outage
 
 import (
-	"context"
 	"flag"
+	"fmt"
 	"runtime"
 	"testing"
 	"testing/synctest"
@@ -11,7 +11,6 @@ import (
 	"github.com/go-logr/logr"
 	"go.uber.org/goleak"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/klog/v2"
 )
 
@@ -31,41 +30,63 @@ func TestMain(m *testing.M) {
 }
 
 func TestOutageOnLoopback(t *testing.T) {
-	testOutage(t, loopback, *realOutage, 50*time.Millisecond)
+	testOutage(t, fleet{network: loopback, pollEvery: 50 * time.Millisecond, someStartDown: true}, *realOutage)
 }
 
 func TestLongOutageOnFakeTime(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) { testOutage(t, inMemory, 10*time.Minute, time.Second) })
+	for _, resume := range []bool{false, true} {
+		t.Run(fmt.Sprint("ResumeWatches=", resume), func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				testOutage(t, fleet{network: inMemory, pollEvery: time.Second, someStartDown: true, resumeWatches: resume}, 10*time.Minute)
+			})
+		})
+	}
 }
 
-func testOutage(t *testing.T, network network, length, pollEvery time.Duration) {
-	waitUntil := func(what string, holds func(*subject) bool, subjects []*subject) {
-		t.Helper()
-		ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
-		defer cancel()
-		for _, s := range subjects {
-			if wait.PollUntilContextCancel(ctx, pollEvery, true, func(context.Context) (bool, error) { return holds(s), nil }) != nil {
-				t.Fatalf("%s: waiting until %s: status %+v", s.name, what, s.status(t))
+// Five resumes take at least 24.8 s, so they outlast this outage.
+func TestResumeWatchesSavesTheListsOfAShortOutage(t *testing.T) {
+	for _, resume := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			f := fleet{network: inMemory, pollEvery: time.Second, resumeWatches: resume}
+			subjects := f.start(t)
+			time.Sleep(time.Minute)
+			for _, s := range subjects {
+				s.endpoint.lists.Store(0)
+				s.breakDown()
 			}
-		}
+			time.Sleep(20 * time.Second)
+			f.heal(t, subjects)
+			var asked, relists int
+			for _, s := range subjects {
+				asked += int(s.endpoint.lists.Load())
+				relists += s.status(t).Relists
+			}
+			t.Logf("ResumeWatches=%t: %d lists asked for, %d complete relists", resume, asked, relists)
+			if resume && asked > 0 || !resume && relists < informers/2 {
+				t.Errorf("want none with ResumeWatches, and a relist by most informers without it")
+			}
+		})
 	}
-	subjects := make([]*subject, informers)
-	for i := range subjects {
-		subjects[i] = startSubject(t, network, i)
-	}
-	waitUntil("it has synced or failed", func(s *subject) bool { return s.informer.HasSynced() || s.endpoint.failing.Load() }, subjects)
+}
+
+func testOutage(t *testing.T, f fleet, length time.Duration) {
+	subjects := f.start(t)
 	for _, s := range subjects {
 		s.breakDown()
 	}
-	waitUntil("it reports the failure", func(s *subject) bool { return s.status(t).LastError != nil }, subjects)
+	f.waitUntil(t, subjects, "it reports the failure", func(s *subject) bool { return s.status(t).LastError != nil })
 
-	early := lowestLevel(subjects, pollEvery)
+	if f.resumeWatches {
+		// Each informer's first list leaves an idle connection, so the level settles after the resumes.
+		time.Sleep(time.Minute)
+	}
+	early := lowestLevel(subjects, f.pollEvery)
 	for _, s := range subjects {
 		s.endpoint.requests.Store(0)
 	}
 	began := time.Now()
 	time.Sleep(length)
-	late := lowestLevel(subjects, pollEvery)
+	late := lowestLevel(subjects, f.pollEvery)
 	lasted, total := time.Since(began), int64(0)
 	for _, s := range subjects {
 		requests := s.endpoint.requests.Load()
@@ -80,15 +101,7 @@ func testOutage(t *testing.T, network network, length, pollEvery time.Duration) 
 		t.Error("heap, goroutines or connections grew during the outage")
 	}
 
-	for _, s := range subjects {
-		s.endpoint.failing.Store(false)
-	}
-	healed := time.Now()
-	waitUntil("it has recovered", func(s *subject) bool {
-		status := s.status(t)
-		return status.Synced && status.LastError == nil && status.Objects == objectsAfter
-	}, subjects)
-	t.Logf("all recovered within %v", time.Since(healed).Round(time.Second))
+	f.heal(t, subjects)
 }
 
 // requestLimit is what a backoff from 0.8 s to 30 s allows, if every attempt

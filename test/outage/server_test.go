@@ -42,6 +42,7 @@ type endpoint struct {
 	failing     atomic.Bool
 	objects     atomic.Int64
 	requests    atomic.Int64
+	lists       atomic.Int64 // first pages and streams, whether or not they worked
 	connections atomic.Int64
 	down        chan struct{} // closed to end the watches from before the outage
 }
@@ -63,6 +64,9 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return n
 	}
 	watching := query.Get("watch") == "true"
+	if !watching && !query.Has("continue") || query.Has("sendInitialEvents") {
+		e.lists.Add(1)
+	}
 	var body string
 	switch {
 	case !watching:
