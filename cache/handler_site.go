@@ -7,6 +7,7 @@ import (
 	"runtime/pprof"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 )
 
@@ -51,8 +52,19 @@ func withdrawWhenCollected(r *registration) {
 	runtime.AddCleanup(r, func(key profileKey) { handlerProfile.Remove(key) }, r.site.key)
 }
 
+// placesByCallers has at most one string for each path through the program's code.
+var placesByCallers sync.Map
+
 // String returns the file:line of the first caller outside this package.
 func (site *registrationSite) String() string {
+	place, known := placesByCallers.Load(site.callers)
+	if !known {
+		place, _ = placesByCallers.LoadOrStore(site.callers, site.findPlace())
+	}
+	return place.(string)
+}
+
+func (site *registrationSite) findPlace() string {
 	own := reflect.TypeFor[registrationSite]().PkgPath() + "."
 	frames := runtime.CallersFrames(slices.DeleteFunc(slices.Clone(site.callers[:]), func(pc uintptr) bool { return pc == 0 }))
 	for {

@@ -1,6 +1,9 @@
 package cache
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // HandlerStatus is the state of one registered handler.
 type HandlerStatus struct {
@@ -25,6 +28,7 @@ func (s *sharedIndexInformer) handlerStatuses() (statuses []HandlerStatus) {
 		registrations = append(registrations, r)
 	}
 	s.mu.Unlock()
+	statuses = slices.Grow(statuses, len(registrations))
 	for _, r := range registrations {
 		handler := HandlerStatus{Name: r.name, Scope: r.scope, RegisteredAt: r.site.String()}
 		handler.Backlog, handler.InCallback = r.subscription.Progress()

@@ -290,3 +290,21 @@ func TestChurnLosesNothing(t *testing.T) {
 	}
 	churn.Wait()
 }
+
+// A resync check can come between a subscription's end and its hooks.
+func TestAnEndedSubscriptionIgnoresAllCalls(t *testing.T) {
+	inHub(t, func(t *testing.T, h *Hub) {
+		var r recorder
+		hooks := 0
+		s := h.Subscribe(Config{Handler: &r, OnEnd: func() { hooks++ }}, nil)
+		s.Cancel()
+		s.Cancel()
+		s.SetSyncing(false)
+		s.resync(objects{1})
+		s.Bind(nil, func() { hooks++ })
+		h.Append("", Event{Object: 2})
+		if synctest.Wait(); hooks != 2 || len(r.calls()) > 0 {
+			t.Errorf("%d hooks ran, and the handler got %q", hooks, r.calls())
+		}
+	})
+}

@@ -8,6 +8,7 @@ import (
 
 	"go.uber.org/goleak"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"example.com/reinform/cache"
 )
@@ -54,6 +55,18 @@ func TestViewReportsFaults(t *testing.T) {
 				t.Errorf("got %v, want %q", err, test.want)
 			}
 		})
+	}
+}
+
+func TestChangedContentsAreReported(t *testing.T) {
+	store, cached := cache.NewStore(cache.MetaNamespaceKeyFunc), widget(1)
+	server := []unstructured.Unstructured{*widget(1)}
+	if err := errors.Join(store.Add(cached), sameContents(store, server)); err != nil {
+		t.Error(err)
+	}
+	cached.Object["spec"].(map[string]any)["value"] = int64(1)
+	if sameContents(store, server) == nil {
+		t.Error("a changed field passed")
 	}
 }
 

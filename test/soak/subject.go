@@ -25,13 +25,14 @@ type mode struct {
 	name     string
 	streams  bool
 	pageSize int64
+	shares   bool // memory between objects
 }
 
 var modes = []mode{
-	{"list", false, 0},
-	{"list, page policy", false, 50},
-	{"stream", true, 0},
-	{"stream, page policy", true, 50},
+	{name: "list"},
+	{name: "list, pages, shared", pageSize: 50, shares: true},
+	{name: "stream, shared", streams: true, shares: true},
+	{name: "stream, pages", streams: true, pageSize: 50},
 }
 
 // subject is an informer under test, and the source that it reads through
@@ -86,7 +87,7 @@ func newSubject(config *rest.Config, m mode) (*subject, error) {
 		},
 		PagePolicy: cache.PagePolicy{Size: m.pageSize, PreferStream: m.streams && m.pageSize > 0},
 	})
-	return s, nil
+	return s, cache.Tune(s.informer, func(tuning *cache.Tuning) { tuning.ShareMemory = m.shares })
 }
 
 func (s *subject) IsWatchListSemanticsUnSupported() bool { return !s.streams }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"example.com/reinform/cache"
@@ -50,8 +52,25 @@ func (s *soak) verify(ctx context.Context) (int, error) {
 	if err := s.awaitAgreement(ctx, server, true); err != nil {
 		return 0, err
 	}
+	for _, subject := range s.subjects {
+		if err := sameContents(subject.informer.GetStore(), list.Items); err != nil {
+			return 0, fmt.Errorf("%s: %w", subject.name, err)
+		}
+	}
 	s.pool.unblock()
 	return len(list.Items), s.awaitAgreement(ctx, server, false)
+}
+
+// sameContents finds an object that has its version but not its fields, as
+// would follow from a fault in decoding or in sharing memory.
+func sameContents(store cache.Store, server []unstructured.Unstructured) error {
+	for i := range server {
+		want := &server[i]
+		if got, _, err := store.Get(want); err != nil || !reflect.DeepEqual(got, want) {
+			return errors.Join(err, fmt.Errorf("the cache has %v, and the server %v", got, want))
+		}
+	}
+	return nil
 }
 
 // awaitAgreement waits far less than a watch's timeout, so no relist comes to hide a difference.
