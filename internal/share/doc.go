@@ -15,7 +15,7 @@
 //   - A result is deeply equal to what was given. Nil and empty stay apart, and so do 0 and -0.
 //   - Nothing that is given is written to, not even the root, so it may be published already.
 //   - A root is never shared, nor an Unstructured's own map, nor a runtime.Object within an object:
-//     encoders set the kind there.
+//     encoders set the kind there. Nor is the previous version's TypeMeta read.
 //   - A shared slice has no spare capacity, so appending to it copies.
 //   - A part with a lock, an atomic or unexported state is left alone: not read, copied or shared. That
 //     includes an addressable Quantity, which writes when it is printed. time.Time, FieldsV1 and a

@@ -101,6 +101,9 @@ func (w *walker) fill(p *plan, v, previous reflect.Value, c *children) {
 			v.SetString(w.text(s, before))
 		}
 	case p.kind == structKind:
+		if p == typeMetaPlan { // encoders write to it, so the previous version's is not read
+			previous = reflect.Value{}
+		}
 		for i := range p.fields {
 			f := &p.fields[i]
 			if value := v.Field(f.index); !isUnset(f.plan.kind, value) {

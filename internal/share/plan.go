@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"sync"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
@@ -69,6 +70,7 @@ var (
 	planning sync.Mutex // held while plans are made, so that a type gets only one
 
 	unstructuredType = reflect.TypeFor[unstructured.Unstructured]()
+	typeMetaPlan     = planOf(reflect.TypeFor[metav1.TypeMeta]())
 	jsonMapPlan      = planOf(reflect.TypeFor[map[string]any]())
 	jsonListPlan     = planOf(reflect.TypeFor[[]any]())
 )

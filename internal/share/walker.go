@@ -35,11 +35,15 @@ type entry struct {
 
 // visit records a part of the given object, so that one which is reached twice is walked once.
 type visit struct {
+	identity
+	result          any // nil while the part is open, so reaching it then closes a cycle
+	fresh, unlisted bool
+}
+
+type identity struct {
 	address uintptr
 	length  int
 	plan    *plan
-	result  any // nil while the part is open
-	summary summary
 }
 
 // summary describes the content of a part, or as much of it as has been walked.
@@ -108,10 +112,6 @@ func (w *walker) root(v reflect.Value, previous any) any {
 		return reflect.ValueOf(w.root(pointerToCopy(v), previous)).Elem().Interface()
 	case !p.kind.isPart() || v.IsNil():
 		return v.Interface()
-	case p.kind == pointerKind && p.access == private:
-		asRoot := *p
-		asRoot.access = copyable
-		p = &asRoot
 	}
 	return w.part(p, v, before, rootPlace, &summary{})
 }
@@ -136,44 +136,53 @@ func (w *walker) part(p *plan, v, previous reflect.Value, at place, parent *summ
 	if previous.IsValid() && previous.IsNil() {
 		previous = reflect.Value{}
 	}
-	address, length := v.Pointer(), 1
+	id := identity{v.Pointer(), 1, p}
 	if p.kind.isSlice() {
-		length = v.Len()
+		id.length = v.Len()
 	}
 	// What has no size has one address everywhere.
-	published := previous.IsValid() && length*p.elem.size > 0 && sameReference(v, previous)
-	if published || p.access >= private || w.abandoned {
-		// A root with private state is walked under a plan of its own, so its visit would not match.
-		w.abandoned = w.abandoned || p.access == private && w.depth > 0 && address == w.visits[0].address && p.typ == w.visits[0].plan.typ
-		parent.unlisted = true
-		return v.Interface()
+	published := previous.IsValid() && id.length*p.elem.size > 0 && sameReference(v, previous)
+	alone := p.access == locked || p.access == private && (w.depth > 0 || p.kind != pointerKind)
+	i, seen := w.visit(id)
+	if seen && w.visits[i].result == nil || w.depth == maxDepth {
+		w.abandoned = true
 	}
 
-	key := mix(uint64(address), uint64(length)<<48^uint64(p.elem.size)<<32)
-	number := w.visitIndex.put(key)
-	i := int(*number) - 1
-	if i < 0 || w.visits[i].address != address || w.visits[i].length != length || w.visits[i].plan != p {
-		i = len(w.visits)
-		*number = int32(i + 1)
-		w.visits = append(w.visits, visit{address: address, length: length, plan: p})
-		if w.depth < maxDepth {
-			own := summary{hash: uint64(at), exclusive: at == rootPlace || p.access == copyable}
-			w.depth++
-			result := w.content(p, v, previous, at, &own)
-			w.depth--
-			w.size += own.size
-			w.visits[i].result, w.visits[i].summary = result, own
-		}
+	var own summary
+	switch {
+	case seen && !w.abandoned:
+		own.fresh, own.unlisted = w.visits[i].fresh, w.visits[i].unlisted
+	case published || alone || w.abandoned:
+		own.unlisted = true
+		w.visits[i].result = v.Interface()
+	default:
+		own = summary{hash: uint64(at), exclusive: at == rootPlace || p.access == copyable}
+		w.depth++
+		result := w.content(p, v, previous, at, &own)
+		w.depth--
+		w.size += own.size
+		w.visits[i].result = result
 	}
 	done := &w.visits[i]
-	if done.result == nil { // still open, so on a cycle, or too deep
-		w.abandoned, parent.unlisted = true, true
-		return v.Interface()
-	}
+	done.fresh, done.unlisted = own.fresh, own.unlisted
 	parent.add(uint64(reflect.ValueOf(done.result).Pointer()))
-	parent.inherit(&done.summary)
-	done.summary.uncharged = 0
+	parent.inherit(&own)
 	return done.result
+}
+
+// visit returns the position of a part in w.visits, and whether it was there already.
+func (w *walker) visit(id identity) (position int, seen bool) {
+	for hash := mix(mix(0, uint64(id.address)), uint64(id.length)); ; hash = mix(hash, 1) {
+		number := w.visitIndex.put(hash)
+		if *number == 0 {
+			w.visits = append(w.visits, visit{identity: id})
+			*number = int32(len(w.visits))
+			return len(w.visits) - 1, false
+		}
+		if w.visits[*number-1].identity == id {
+			return int(*number - 1), true
+		}
+	}
 }
 
 func (w *walker) content(p *plan, v, previous reflect.Value, at place, own *summary) any {
