@@ -77,8 +77,9 @@ func testOutage(t *testing.T, f fleet, length time.Duration) {
 	f.waitUntil(t, subjects, "it reports the failure", func(s *subject) bool { return s.status(t).LastError != nil })
 
 	if f.resumeWatches {
-		// Each informer's first list leaves an idle connection, so the level settles after the resumes.
-		time.Sleep(time.Minute)
+		// Each informer's first list leaves an idle connection, so the level settles only after
+		// five resumes and the backoff before the list, which take at most 101 s.
+		time.Sleep(2 * time.Minute)
 	}
 	early := lowestLevel(subjects, f.pollEvery)
 	for _, s := range subjects {
