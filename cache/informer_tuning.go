@@ -44,9 +44,10 @@ type Tuning struct {
 	// so generated listers, use such an index when the selector has = or in for
 	// its key. GetIndexers does not show them.
 	IndexLabels []string
-	// ShareMemory stores equal parts of objects once. It is a promise that nobody
-	// edits a cached object: an edit can then change thousands of others.
-	// KUBE_CACHE_MUTATION_DETECTOR=true finds a program that does.
+	// ShareMemory stores equal parts of objects once, in a copy of what the
+	// transform returned. It is a promise that nobody edits a cached object: an edit
+	// can then change thousands of others. KUBE_CACHE_MUTATION_DETECTOR=true finds
+	// a program that does, in shared informers.
 	ShareMemory bool
 }
 

@@ -42,6 +42,8 @@ type queueSink struct {
 	// the pipeline. Otherwise the queue's own transform is all that an event needs.
 	tuned  *tunerState
 	events *ingest.Pipeline
+	// objects is about how many the consumer will have once it has caught up.
+	objects int
 }
 
 func (s *queueSink) tune(tuned *tunerState) {
@@ -53,7 +55,11 @@ func (s *queueSink) tune(tuned *tunerState) {
 
 func (s *queueSink) keyOf(obj any) (string, error) { return keyOrKeyError(s.queue.keyOf, obj) }
 
-func (s *queueSink) Add(obj any) error    { return s.write(s.queue.Add, obj) }
+func (s *queueSink) Add(obj any) error {
+	s.objects++
+	return s.write(s.queue.Add, obj)
+}
+
 func (s *queueSink) Update(obj any) error { return s.write(s.queue.Update, obj) }
 
 func (s *queueSink) write(enqueue func(any) error, obj any) error {
@@ -85,7 +91,8 @@ func (s *queueSink) Delete(obj any) (failure error) {
 	undecodable := false
 	if s.tuned != nil {
 		undecodable = s.tuned.undecodable(obj) != nil
-		s.tuned.cacheShrank(s.consumer.len() - 1)
+		s.objects--
+		s.tuned.cacheShrank(s.objects)
 	}
 	if !undecodable {
 		failure = s.queue.Delete(obj)
@@ -133,6 +140,9 @@ func (s *queueSink) NewList(streamed bool) reflector.List {
 		list.LastGood = s.knownObject
 	}
 	list.OnCommit = func(resourceVersion string) error {
+		if s.objects = list.Len(); s.tuned != nil {
+			s.tuned.cacheShrank(s.objects)
+		}
 		items, i := list.Items(), 0
 		for key, obj := range list.All() {
 			if transform != nil {
