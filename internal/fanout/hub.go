@@ -34,9 +34,9 @@ type Hub struct {
 	turns         int // under way, of subscriptions that have not ended
 	visits        int // of workers to the ready queue
 	synced        bool
-	// unchanged has the cell of each object whose last event was a SameObject. It
-	// is dropped whenever every subscription has caught up.
-	unchanged map[unchangedKey]*any
+	// unchanged has the cell of each key whose last event in a topic was a
+	// SameObject. It is dropped whenever every subscription has caught up.
+	unchanged map[*topic]map[string]*any
 }
 
 // Start lets callbacks begin. Handlers run under the pprof labels of ctx.

@@ -49,3 +49,17 @@ func TestABlockedScopeHoldsOnlyItsOwnEvents(t *testing.T) {
 		}
 	})
 }
+
+// The blocked handler keeps the hub from ever having caught up.
+func TestAnEndedScopeHoldsNothingOfARelist(t *testing.T) {
+	inHub(t, func(t *testing.T, h *Hub) {
+		_, _, release := blocked(h, Config{Scope: &Scope{Value: "blocked"}})
+		defer release()
+		s, obj := h.Subscribe(Config{Handler: onAny(func() {}), Scope: &Scope{}}, nil), new(payload)
+		h.AppendTo(Scope{}, "k", Event{SameObject, obj, obj})
+		synctest.Wait()
+		if s.Cancel(); !collected(weak.Make(obj)) {
+			t.Error("the object is still held")
+		}
+	})
+}

@@ -177,6 +177,9 @@ func (s *Subscription) end() (hooks []func()) {
 	if s.topic.scope != nil {
 		s.hub.scopes.leave(s.topic)
 	}
+	if s.topic.everything.readers.empty() && s.topic.newVersions.readers.empty() {
+		delete(s.hub.unchanged, s.topic)
+	}
 	if s.ended.fire(); s.inTurn {
 		s.hub.turns--
 	} else {

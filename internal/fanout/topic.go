@@ -31,12 +31,6 @@ type topic struct {
 	members int    // counted for a scope only
 }
 
-// unchangedKey names an object in one topic.
-type unchangedKey struct {
-	topic *topic
-	key   string
-}
-
 // append gives e to the backlogs of t, and makes its subscriptions ready. It needs h.mu.
 func (h *Hub) append(t *topic, key string, e Event) {
 	h.ready.takeAll(&t.idleSyncing)
@@ -51,23 +45,29 @@ func (h *Hub) append(t *topic, key string, e Event) {
 	}
 	if e.Kind != SameObject {
 		h.ready.takeAll(&t.idleOthers)
-		delete(h.unchanged, unchangedKey{t, key})
+		delete(h.unchanged[t], key)
 		t.everything.append(e)
-		return
+	} else if !t.everything.readers.empty() {
+		cell := h.cellFor(t, key)
+		*cell = e.Object
+		t.everything.append(Event{Kind: SameObject, Object: cell})
 	}
-	// Every relist brings a new copy of an unchanged object. Its waiting entries
-	// share one cell with the latest, so that no earlier copy stays alive.
-	cell := h.unchanged[unchangedKey{t, key}]
+}
+
+// cellFor returns what the waiting SameObject entries of a key all point to. Every
+// relist brings a new copy of an unchanged object, and so only the latest stays alive.
+func (h *Hub) cellFor(t *topic, key string) *any {
+	cells := h.unchanged[t]
+	if cells == nil {
+		if cells = map[string]*any{}; h.unchanged == nil {
+			h.unchanged = map[*topic]map[string]*any{}
+		}
+		h.unchanged[t] = cells
+	}
+	cell := cells[key]
 	if cell == nil {
-		if t.everything.readers.empty() {
-			return
-		}
-		if h.unchanged == nil {
-			h.unchanged = map[unchangedKey]*any{}
-		}
 		cell = new(any)
-		h.unchanged[unchangedKey{t, key}] = cell
+		cells[key] = cell
 	}
-	*cell = e.Object
-	t.everything.append(Event{Kind: SameObject, Object: cell})
+	return cell
 }
