@@ -12,15 +12,15 @@ func shareMemory(b *testing.B) { b.Setenv("REINFORM_SHARE_MEMORY", "true") }
 
 func BenchmarkHeap(b *testing.B) {
 	b.Run("pods", func(b *testing.B) { cacheHeap(b, load.JSONPods, sized(3000, 1000), 0) })
-	b.Run("unstructured", func(b *testing.B) { cacheHeap(b, load.UnstructuredPods, sized(2000, 500), 0) })
+	b.Run("unstructured", func(b *testing.B) { cacheHeap(b, load.UnstructuredPods, scaled(2000), 0) })
 }
 
 func BenchmarkSharedHeap(b *testing.B) {
 	shareMemory(b)
 	b.Run("pods", func(b *testing.B) { cacheHeap(b, load.ProtobufPods, sized(50_000, 3000), 1) })
-	b.Run("unstructured", func(b *testing.B) { cacheHeap(b, load.UnstructuredPods, sized(5000, 1000), 0) })
-	b.Run("workflows", func(b *testing.B) { cacheHeap(b, load.UnstructuredWorkflows, sized(3000, 300), 0) })
-	b.Run("unrelated", func(b *testing.B) { cacheHeap(b, load.UnrelatedPods, sized(5000, 1000), 0) })
+	b.Run("unstructured", func(b *testing.B) { cacheHeap(b, load.UnstructuredPods, scaled(5000), 0) })
+	b.Run("workflows", func(b *testing.B) { cacheHeap(b, load.UnstructuredWorkflows, sized(3000, 180), 0) })
+	b.Run("unrelated", func(b *testing.B) { cacheHeap(b, load.UnrelatedPods, sized(5000, 200), 0) })
 }
 
 func BenchmarkSharedList(b *testing.B) {

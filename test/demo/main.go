@@ -27,7 +27,7 @@ import (
 )
 
 func main() {
-	workflows := flag.Int("workflows", 0, "run only the first scene, with this `number` of workflows; 10,000 need about 16 GB")
+	workflows := flag.Int("workflows", 0, "run only the first scene, with this `number` of workflows")
 	flag.Parse()
 	if flag.NArg() > 0 || *workflows < 0 {
 		fmt.Fprintln(os.Stderr, "demo: takes no arguments but -workflows, with a positive number")

@@ -17,6 +17,7 @@ import (
 const (
 	defaultWorkflows = 240
 	runsPerTemplate  = 60
+	sharingRun       = "swapped+share"
 	shareVariable    = "REINFORM_SHARE_MEMORY"
 )
 
@@ -37,7 +38,7 @@ func newWorkflowScene(count int) *workflowScene {
 	return &workflowScene{count: count, runs: []*operatorRun{
 		{process: process{name: "upstream", build: upstreamBuild, explain: "the controller on client-go"}},
 		{process: process{name: "swapped", build: swappedBuild, env: []string{shareVariable + "="}, explain: "the same source, after `reinform swap`"}},
-		{process: process{name: "swapped+share", build: swappedBuild, env: []string{shareVariable + "=true"}, explain: "the same binary, with " + shareVariable + "=true"}},
+		{process: process{name: sharingRun, build: swappedBuild, env: []string{shareVariable + "=true"}, explain: "the same binary, with " + shareVariable + "=true"}},
 	}}
 }
 
@@ -90,13 +91,14 @@ func (s *workflowScene) print(out io.Writer) {
 		{"CPU to sync", func(r *operatorRun) string { return seconds(r.synced.CPU) }},
 		{"live heap", func(r *operatorRun) string { return mebibytes(r.synced.LiveHeap) }},
 		{"peak resident memory", func(r *operatorRun) string { return mebibytes(r.synced.PeakResident) }},
-		{"CPU to relist", func(r *operatorRun) string { return seconds(r.relisted.CPU - r.synced.CPU) }},
+		{"CPU to relist", func(r *operatorRun) string { return seconds(r.relisted.CPU) }},
 		{"live heap after that", func(r *operatorRun) string { return mebibytes(r.relisted.LiveHeap) }},
 		{"peak resident memory by then", func(r *operatorRun) string { return mebibytes(r.relisted.PeakResident) }},
 	})
 }
 
-// judge holds every build to the scenario, and to upstream's cache. It never fails on a time.
+// judge holds every build to upstream's cache, and sharing to its saving once the
+// workflows outweigh the rest of the heap.
 func (s *workflowScene) judge() error {
 	var errs []error
 	upstream := s.runs[0]
@@ -107,6 +109,9 @@ func (s *workflowScene) judge() error {
 			}
 		}
 		require(len(r.synced.Cached) == s.count, fmt.Sprintf("synced with %d of %d workflows", len(r.synced.Cached), s.count))
+		if r.name == sharingRun && s.count >= defaultWorkflows {
+			require(2*r.synced.LiveHeap <= upstream.synced.LiveHeap, "holds more than half of upstream's heap")
+		}
 		require(maps.Equal(r.relisted.Cached, upstream.synced.Cached), "ended with other workflows than upstream began with")
 	}
 	return errors.Join(errs...)

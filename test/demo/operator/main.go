@@ -68,14 +68,15 @@ func run(ctx context.Context) error {
 	if !cache.WaitForCacheSync(ctx.Done(), registration.HasSynced) {
 		return ctx.Err()
 	}
-	reports, synced := json.NewEncoder(os.Stdout), measure(informer.GetStore())
+	var m meter
+	reports, synced := json.NewEncoder(os.Stdout), m.report(informer.GetStore())
 	if err := reports.Encode(synced); err != nil {
 		return err
 	}
 	if !cache.WaitForCacheSync(ctx.Done(), func() bool { return updates.Load() >= int64(len(synced.Cached)) }) {
 		return ctx.Err()
 	}
-	return reports.Encode(measure(informer.GetStore()))
+	return reports.Encode(m.report(informer.GetStore()))
 }
 
 // work looks each workflow up, and leaves out what a real controller then does with it.

@@ -8,10 +8,10 @@ import (
 	"k8s.io/client-go/tools/cache"
 )
 
-// Operator holds the operator's measurements, from its start. A figure that the
+// Operator holds the operator's measurements. A figure that the
 // operating system does not give is zero.
 type Operator struct {
-	CPU                    time.Duration
+	CPU                    time.Duration     // since its last report
 	LiveHeap, PeakResident uint64            // bytes
 	Cached                 map[string]string // resourceVersion by key
 }
