@@ -178,9 +178,6 @@ func (s *jsonObjects) metadataOf(item []byte) *metav1.ObjectMeta {
 	return &metav1.ObjectMeta{Namespace: m.Namespace, Name: m.Name, UID: m.UID, ResourceVersion: m.ResourceVersion}
 }
 
-// itemsField is the number of the field in which every list has its items.
-const itemsField = 2
-
 func decodeEnvelope(data []byte) (envelope runtime.Unknown, ok bool) {
 	data, ok = bytes.CutPrefix(data, []byte(protobufPrefix))
 	ok = ok && envelope.Unmarshal(data) == nil

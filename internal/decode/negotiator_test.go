@@ -72,7 +72,7 @@ func TestOnlyStockSerializersAreExchanged(t *testing.T) {
 		"YAML":              {clientOf(withOptions(json.SerializerOptions{Yaml: true})), 0},
 		"custom serializer": {clientOf(customSerializer{withOptions(json.SerializerOptions{})}), 0},
 		"custom factory":    {clientOf(json.NewSerializerWithOptions(customFactory{}, scheme, scheme, json.SerializerOptions{})), 0},
-		"custom creater":    {clientOf(json.NewSerializerWithOptions(json.DefaultMetaFactory, customCreater{scheme}, scheme, json.SerializerOptions{})), 0},
+		"custom scheme":     {clientOf(json.NewSerializerWithOptions(json.DefaultMetaFactory, customCreater{scheme}, scheme, json.SerializerOptions{})), 0},
 		"custom typer":      {clientOf(json.NewSerializerWithOptions(json.DefaultMetaFactory, scheme, customCreater{scheme}, json.SerializerOptions{})), 0},
 		"asserts the type":  {wrappingClient{typedClient, func(d runtime.Decoder) runtime.Decoder { return d.(*json.Serializer) }}, 0},
 		"tests the type": {wrappingClient{typedClient, func(d runtime.Decoder) runtime.Decoder {

@@ -12,8 +12,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 )
 
-// protobufPrefix begins every object.
-const protobufPrefix = "k8s\x00"
+const (
+	protobufPrefix = "k8s\x00" // begins every object
+	itemsField     = 2         // is where nearly every list has its items
+)
 
 // message is a type with generated protobuf methods.
 type message interface {
@@ -22,7 +24,7 @@ type message interface {
 }
 
 // protobufObjects is a stock protobuf serializer with another Decode, for one response. The type's
-// own Unmarshal still does the work: all that is saved is the copy out of the envelope.
+// own Unmarshal still does the work: it is spared the copy out of the envelope, and growing a list.
 type protobufObjects struct {
 	*protobuf.Serializer
 	response *response
@@ -44,10 +46,12 @@ func (s *protobufObjects) take(data []byte, into runtime.Object) (runtime.Object
 	if obj == nil {
 		obj = newObject(kind.goType)
 	}
-	if !copiesWhatItKeeps(kind.goType) {
-		raw = bytes.Clone(raw)
-	}
 	obj.(message).Reset()
+	if !isGenerated(kind.goType) {
+		raw = bytes.Clone(raw)
+	} else if !s.response.isWatch {
+		reserveItems(obj, raw)
+	}
 	declineIf(obj.(message).Unmarshal(raw) != nil)
 	if kind.setsKind {
 		obj.GetObjectKind().SetGroupVersionKind(kind.gvk)
@@ -55,8 +59,27 @@ func (s *protobufObjects) take(data []byte, into runtime.Object) (runtime.Object
 	return obj, kind
 }
 
-// copiesWhatItKeeps reports whether t is one of Kubernetes' own, whose Unmarshal is generated.
-func copiesWhatItKeeps(t reflect.Type) bool {
+// reserveItems makes room for the items of a list, which Unmarshal appends one by one.
+func reserveItems(obj runtime.Object, raw []byte) {
+	items, isList := listItems(obj)
+	if !isList {
+		return
+	}
+	if field, _ := reflect.TypeOf(obj).Elem().FieldByName("Items"); !strings.HasPrefix(field.Tag.Get("protobuf"), "bytes,2,") {
+		return
+	}
+	count := 0
+	for len(raw) > 0 {
+		var number int
+		if number, _, raw = cutField(raw); number == itemsField {
+			count++
+		}
+	}
+	items.Grow(count)
+}
+
+// isGenerated reports whether t is one of Kubernetes' own, whose Unmarshal copies all that it keeps.
+func isGenerated(t reflect.Type) bool {
 	return strings.HasPrefix(t.PkgPath(), "k8s.io/api/") || strings.HasPrefix(t.PkgPath(), "k8s.io/apimachinery/")
 }
 

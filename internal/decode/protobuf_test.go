@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1beta1 "k8s.io/apimachinery/pkg/apis/meta/v1beta1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
@@ -29,6 +30,16 @@ func (l unregisteredPods) DeepCopyObject() runtime.Object { return &l }
 
 func TestProtobufIntoUnregisteredType(t *testing.T) {
 	compareList(t, bareClient{typedClient}, seedReplies(t)[4], &unregisteredPods{})
+}
+
+// This list has its metadata in the field where others have their items.
+func TestProtobufListWithOtherNumbers(t *testing.T) {
+	raw, _ := (&metav1beta1.PartialObjectMetadataList{}).Marshal()
+	r := reply{protobuf: true, body: encodeEnvelope(runtime.TypeMeta{}, raw)}
+	if got := compareList(t, typedClient, r, &metav1beta1.PartialObjectMetadataList{}); got.declined != 0 {
+		t.Errorf("%+v", got)
+	}
+	compareList(t, typedClient, reply{protobuf: true, body: encode(t, runtime.ContentTypeProtobuf, &corev1.PodList{})}, nil)
 }
 
 func TestProtobufTypeMayKeepItsBytes(t *testing.T) {

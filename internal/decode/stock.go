@@ -41,10 +41,13 @@ func isStockRawProtobuf(decoder runtime.Decoder) bool {
 	return ok && serializer != nil && usesScheme(reflect.ValueOf(serializer).Elem())
 }
 
+//nolint:misspell // upstream's spelling
+const createrField = "creater"
+
 // usesScheme reports whether a serializer gets its objects from a Scheme, which makes zero values.
 func usesScheme(fields reflect.Value) bool {
 	scheme := reflect.TypeFor[*runtime.Scheme]()
-	return heldType(fields, "creater") == scheme && heldType(fields, "typer") == scheme
+	return heldType(fields, createrField) == scheme && heldType(fields, "typer") == scheme
 }
 
 // isDynamic reports whether a serializer is the dynamic client's.
@@ -53,7 +56,7 @@ func isDynamic(fields reflect.Value) bool {
 		t := heldType(fields, field)
 		return t != nil && t.Name() == name && t.PkgPath() == "k8s.io/client-go/dynamic"
 	}
-	return holds("creater", "unstructuredCreater") && holds("typer", "unstructuredTyper")
+	return holds(createrField, "unstructuredCreater") && holds("typer", "unstructuredTyper")
 }
 
 // heldType returns the type of the value in the named interface field, or nil.

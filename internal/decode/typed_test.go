@@ -47,7 +47,7 @@ type (
 		Rival
 	}
 	embedsNonStructs struct {
-		namedString
+		namedString //nolint:unused // the decoder must pass it over
 		time.Month
 	}
 	EmbedsItself struct {

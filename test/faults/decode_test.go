@@ -49,7 +49,8 @@ var decoderFaults = []fault{
 	inDecoder("a strict serializer is exchanged", "stock.go", `name == "Pretty"`, `OLD || FAULT && name == "Strict"`),
 	inDecoder("a protobuf object has no kind", "protobuf.go", "if kind.setsKind", "OLD && !FAULT"),
 	inDecoder("a protobuf field replaces its twin", "protobuf.go", "fields[number-1] != nil", "OLD && !FAULT"),
-	inDecoder("any protobuf type shares its buffer", "protobuf.go", "!copiesWhatItKeeps(kind.goType)", "OLD && !FAULT"),
+	inDecoder("an empty protobuf list has items", "protobuf.go", `"bytes,2,")`, "OLD && !FAULT"),
+	inDecoder("any protobuf type shares its buffer", "protobuf.go", "!isGenerated(kind.goType)", "OLD && !FAULT"),
 }
 
 // TestDecoderTestsCatchPlantedFaults counts a fault as caught only if a test shows a result that is not stock's.
@@ -70,7 +71,7 @@ func TestDecoderTestsCatchPlantedFaults(t *testing.T) {
 	for _, f := range decoderFaults {
 		t.Run(f.name, func(t *testing.T) {
 			// The quick tests come first, and catch most faults.
-			for _, pattern := range []string{"Taken|Exchanged|Keep|Equal|Fuzz|EveryValue|OddProtobuf|Ahead", "Depth", "EveryCase", "."} {
+			for _, pattern := range []string{"Taken|Exchanged|Keep|Equal|Fuzz|EveryValue|Protobuf|Ahead", "Depth", "EveryCase", "."} {
 				if output, _ := run(f.name, "-test.run="+pattern); strings.Contains(string(output), "differs from stock") {
 					return
 				}
