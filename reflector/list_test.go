@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"example.com/reinform/internal/compat"
 	"example.com/reinform/internal/fakeserver"
 )
 
@@ -121,6 +122,9 @@ func TestListThatCannotBeUsedIsReported(t *testing.T) {
 		{answer(&metav1.Status{}), "unable to understand list result"},
 		{answer(table), "unsupported list gvk"},
 	} {
+		if c.want == "unsupported list gvk" && !compat.TablesAlwaysRefused {
+			continue
+		}
 		withLists(t, func(r *rig) {
 			c.spoil(r)
 			r.start()

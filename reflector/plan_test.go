@@ -153,9 +153,9 @@ func TestBackoffResetsOnlyAfterAWatchWorked(t *testing.T) {
 		{watchEnd{lasted: healthyWatch}, time.Minute, 2 * time.Second},
 		{watchEnd{lasted: healthyWatch - 1}, time.Hour, 4 * time.Second},
 		{watchEnd{lasted: time.Minute, err: errNoAnswer}, time.Hour, 8 * time.Second},
-		{watchEnd{lasted: healthyWatch}, time.Hour, time.Second},
-		{watchEnd{lasted: healthyWatch}, time.Hour + time.Minute, 2 * time.Second},
-		{watchEnd{advanced: true, hadObject: true}, 2 * time.Hour, time.Second},
+		{watchEnd{lasted: healthyWatch}, 2 * time.Hour, time.Second},
+		{watchEnd{lasted: healthyWatch}, 2*time.Hour + time.Minute, 2 * time.Second},
+		{watchEnd{advanced: true, hadObject: true}, 3 * time.Hour, time.Second},
 	} {
 		p.afterWatch(new(watchTries), line.watch)
 		if got := p.backoff.next(start.Add(line.at)); got != line.want {

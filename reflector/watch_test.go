@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
 
+	"example.com/reinform/internal/compat"
 	"example.com/reinform/internal/fakeserver"
 )
 
@@ -68,7 +69,7 @@ func TestResourceVersionWaitsForTheEndOfUnorderedAdds(t *testing.T) {
 			events <- event(kind, "x", "8")
 			events <- event(watch.Added, "y", "9")
 			reached := slices.DeleteFunc(r.sink.calls.take(), func(call string) bool { return !strings.HasPrefix(call, "reached") })
-			r.expect("reached", reached, "[reached 8 reached 9]")
+			r.expect("reached", reached, map[bool]string{true: "[reached 8 reached 9]", false: "[reached 5 reached 8 reached 9]"}[compat.DoubtsOrderOfAdds])
 		})
 	}
 }
@@ -76,6 +77,10 @@ func TestResourceVersionWaitsForTheEndOfUnorderedAdds(t *testing.T) {
 func TestUnexpectedEventsAreSkipped(t *testing.T) {
 	dynamic := func(apiVersion, kind string) *unstructured.Unstructured {
 		return &unstructured.Unstructured{Object: map[string]any{"apiVersion": apiVersion, "kind": kind, "metadata": map[string]any{"name": kind}}}
+	}
+	tables := "add Table add Table"
+	if compat.TablesAlwaysRefused {
+		tables = "add Table" // only the one that is a custom resource
 	}
 	objects := []runtime.Object{
 		nil, (*corev1.ConfigMap)(nil), &metav1.Status{}, dynamic("meta.k8s.io/v1", "Table"), dynamic("x/v1", "Table"), dynamic("x/v1", "Widget"),
@@ -85,9 +90,9 @@ func TestUnexpectedEventsAreSkipped(t *testing.T) {
 		example           any
 		description, want string
 	}{
-		{nil, "<unspecified>", "[add Table add Widget add typed]"},
+		{nil, "<unspecified>", "[" + tables + " add Widget add typed]"},
 		{&corev1.ConfigMap{}, "*v1.ConfigMap", "[add typed]"},
-		{&unstructured.Unstructured{}, "*unstructured.Unstructured", "[add Table add Widget]"},
+		{&unstructured.Unstructured{}, "*unstructured.Unstructured", "[" + tables + " add Widget]"},
 		{dynamic("x/v1", "Widget"), "x/v1, Kind=Widget", "[add Widget]"},
 	} {
 		withLists(t, func(r *rig) {
