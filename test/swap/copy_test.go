@@ -138,13 +138,16 @@ func TestGeneratorsAndLinters(t *testing.T) {
 			}
 			generate()
 			wantText(t, u.Read("crds/example.com_widgets.yaml"), "kind: Widget")
+			// In a workspace this writes go.work.sum.
+			listAll := func() string { return u.Go("list", "-e", "k8s.io/client-go/...") }
+			listAll()
 			original := u.snapshot()
 			u.reinform("swap")
 			afterSwap := u.snapshot()
 			generate()
 			u.wantContents(afterSwap)
 
-			wantText(t, u.Go("list", "-e", "k8s.io/client-go/..."), "k8s.io/client-go/rest\n", "k8s.io/client-go/tools/cache\n")
+			wantText(t, listAll(), "k8s.io/client-go/rest\n", "k8s.io/client-go/tools/cache\n")
 			if form == "module" {
 				if names := u.Run(filepath.Join(u.goEnv("GOROOT"), "bin", "gofmt"), "-l", "."); names != "" {
 					t.Errorf("gofmt would change:\n%s", names)

@@ -69,8 +69,11 @@ func TestVendor(t *testing.T) {
 
 	u.appendTo("vendor/k8s.io/client-go/rest/config.go", patch)
 	u.refused("check", "k8s.io/client-go/rest/config.go", "reinform swap")
-	u.reinform("swap")
+	wantSaved(t, u.reinform("swap"), "k8s.io/client-go/rest/config.go", patch)
 	u.wantContents(ours)
+
+	u.appendTo("vendor/k8s.io/client-go/rest/config.go", patch)
+	wantSaved(t, u.reinform("undo"), "k8s.io/client-go/rest/config.go", patch)
 }
 
 // newWorkspace has the program in the folder app, beside a module lib.

@@ -72,7 +72,8 @@ func (t *Tool) restore(ctx context.Context, p *project.Project, options Options,
 		return err
 	}
 	vendored := vendoring.Dir(p) != ""
-	if vendored && !options.SkipVendor {
+	// A vendored upstream, as after a bump, keeps its patches where they are.
+	if vendored && !options.SkipVendor && vendoring.HasReplacement(vendoring.Dir(p)) {
 		if err := t.rescueVendored(p); err != nil {
 			return err
 		}

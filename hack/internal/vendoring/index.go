@@ -3,6 +3,8 @@ package vendoring
 import (
 	"path"
 	"strings"
+
+	"example.com/reinform/hack/internal/release"
 )
 
 // index is the content of vendor/modules.txt.
@@ -30,6 +32,8 @@ func parseIndex(text []byte) index {
 	}
 	return x
 }
+
+func (x index) replacesClientGo() bool { return strings.Contains(x.headers[release.ClientGo], " => ") }
 
 // owner returns the module that a vendored file belongs to, or "".
 func (x index) owner(name string) string {

@@ -9,7 +9,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"example.com/reinform/hack/internal/project"
 	"example.com/reinform/hack/internal/release"
@@ -68,7 +67,7 @@ func carryOver(have, want tree.Tree) {
 		mod := before.owner(name)
 		_, stays := want[name]
 		switch {
-		case name == indexName || mod == release.ClientGo:
+		case name == indexName || (mod == release.ClientGo && after.replacesClientGo()):
 		case mod != "" && (before.headers[mod] != after.headers[mod] || !after.used[mod]):
 		case stays || !before.onlyFor(path.Dir(name), after):
 			want[name] = data
@@ -89,7 +88,7 @@ func Stale(dir string, clientGo tree.Tree, inFolder bool) ([]string, error) {
 	}
 	var stale []string
 	index := parseIndex(text)
-	if inFolder && !strings.Contains(index.headers[release.ClientGo], " => ") {
+	if inFolder && !index.replacesClientGo() {
 		stale = append(stale, indexName)
 	}
 	for name, data := range files {
@@ -105,6 +104,12 @@ func Stale(dir string, clientGo tree.Tree, inFolder bool) ([]string, error) {
 	}
 	slices.Sort(stale)
 	return stale, nil
+}
+
+// HasReplacement reports whether the vendored client-go came from a replace directive.
+func HasReplacement(dir string) bool {
+	text, _ := os.ReadFile(filepath.Join(dir, indexName))
+	return parseIndex(text).replacesClientGo()
 }
 
 // Patches returns the files of the vendored client-go that come from none of
