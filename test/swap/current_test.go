@@ -100,7 +100,7 @@ func wantSaved(t *testing.T, out, name, edit string) {
 }
 
 func TestNewerTool(t *testing.T) {
-	newer := install(t, t.TempDir(), map[string]string{"pager/newer.go": "package pager\n"})
+	newer := install(t, t.TempDir(), map[string]string{"pager/newer.go": "package pager\n\nconst Newer = true\n"})
 	u := newProgram(t, current)
 	u.Go("mod", "vendor")
 	u.reinform("swap")

@@ -85,9 +85,14 @@ func (p *Project) askInScratch(ctx context.Context, state *Project) error {
 }
 
 func (p *Project) ask(ctx context.Context, run gocmd.Go) error {
-	out, err := run.Run(ctx, "list", "-m", "-e", "-f", "{{.Version}}", release.ClientGo)
+	// With -e, the version is known even if the folder that replaces it is missing.
+	out, err := run.Run(ctx, "list", "-m", "-e", "-f", "{{.Version}}|{{with .Error}}{{.Err}}{{end}}", release.ClientGo)
+	version, problem, _ := strings.Cut(strings.TrimSpace(string(out)), "|")
+	if err == nil && version == "" && problem != "" && p.UsesClientGo() {
+		err = errors.New(problem)
+	}
 	if err == nil {
-		p.selected = strings.TrimSpace(string(out))
+		p.selected = version
 	}
 	return err
 }

@@ -82,23 +82,22 @@ func (t *Tool) agreeWith(sharers []sharer, pl *plan) error {
 
 // distantUsers returns the users of a plan's copy that only its manifest can lead to.
 func distantUsers(pl *plan, own []*project.Project) []string {
-	paths := slices.DeleteFunc(usersOf(pl.target, nil), func(path string) bool { return belongsTo(own, path) })
-	if pl.target.Manifest != nil {
-		// One that was found by looking, and not recorded, stays unrecorded.
-		paths = slices.DeleteFunc(paths, func(path string) bool { return !slices.Contains(pl.target.Manifest.Users, fromCopy(pl.dir, path)) })
-	} else {
-		paths = nil
-	}
-	for _, p := range pl.projects {
-		if path := p.Files()[0].Path; belongsTo(own, path) && !project.Findable(pl.dir, path) {
-			paths = append(paths, path)
+	var names []string
+	if made := pl.target.Manifest; made != nil && len(made.Users) > 0 {
+		for _, path := range usersOf(pl.target, nil) {
+			if name := fromCopy(pl.dir, path); slices.Contains(made.Users, name) && !belongsTo(own, path) {
+				names = append(names, name)
+			}
 		}
 	}
-	for i, path := range paths {
-		paths[i] = fromCopy(pl.dir, path)
+	for _, p := range pl.projects {
+		path := p.Files()[0].Path
+		if name := fromCopy(pl.dir, path); name != "" && belongsTo(own, path) && !project.Findable(pl.dir, path) {
+			names = append(names, name)
+		}
 	}
-	slices.Sort(paths)
-	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return path == "" })
+	slices.Sort(names)
+	return names
 }
 
 // fromCopy spells a path as a manifest does, or returns "" if it is on another volume.

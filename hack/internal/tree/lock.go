@@ -32,7 +32,7 @@ func LockPlace(ctx context.Context, dir string) (unlock func(), err error) {
 	for !exists(existing) && existing != filepath.Dir(existing) {
 		existing = filepath.Dir(existing)
 	}
-	for {
+	for misses := 0; ; {
 		lock := flock.New(path, flock.SetPermissions(0o666))
 		unlock = func() {
 			// The file goes first, so that a run which waits for it starts again.
@@ -44,19 +44,24 @@ func LockPlace(ctx context.Context, dir string) (unlock func(), err error) {
 			}
 			RemoveEmptyParents(existing, path)
 		}
-		if os.MkdirAll(filepath.Dir(path), 0o777) != nil {
-			return unlock, nil
+		err := os.MkdirAll(filepath.Dir(path), 0o777)
+		if err == nil {
+			_, err = lock.TryLockContext(ctx, lockPoll)
 		}
-		_, err := lock.TryLockContext(ctx, lockPoll)
-		if ctx.Err() != nil && err != nil {
+		switch {
+		case err == nil:
+		case ctx.Err() != nil:
 			return nil, context.Cause(ctx)
-		}
-		if err != nil && !errors.Is(err, os.ErrNotExist) {
+		case errors.Is(err, os.ErrNotExist) && misses < 100:
+			// Another run has just removed the empty folder.
+			misses++
+			continue
+		default:
 			return unlock, nil
 		}
 		held, heldErr := lock.Stat()
 		current, currentErr := os.Stat(path)
-		if err == nil && heldErr == nil && currentErr == nil && os.SameFile(held, current) {
+		if heldErr == nil && currentErr == nil && os.SameFile(held, current) {
 			return unlock, nil
 		}
 		_ = lock.Close()
