@@ -53,7 +53,12 @@ type plan struct {
 type field struct {
 	index int
 	plan  *plan
+	kind  kind // the plan's
 	place place
+}
+
+func (p *plan) addField(index int, of *plan, at place) {
+	p.fields = append(p.fields, field{index, of, of.kind, at})
 }
 
 // place identifies the field that a part is in. Parts are shared only within one place.
@@ -109,11 +114,11 @@ func makePlan(t reflect.Type, made map[reflect.Type]*plan) *plan {
 		for i := range t.NumField() {
 			switch f := t.Field(i); {
 			case t == unstructuredType: // its map is the object, and is where encoders set the kind
-				p.fields = append(p.fields, field{i, makePlan(f.Type, made), rootPlace})
+				p.addField(i, makePlan(f.Type, made), rootPlace)
 			case isVisible(f):
-				p.fields = append(p.fields, field{i, makePlan(f.Type, made), place(rand.Uint64() | 1)})
+				p.addField(i, makePlan(f.Type, made), place(rand.Uint64()|1))
 			case hasKnownState(t):
-				p.fields = append(p.fields, field{index: i, plan: statePlan(f.Type)})
+				p.addField(i, statePlan(f.Type), rootPlace)
 			}
 		}
 	}
@@ -129,7 +134,7 @@ func statePlan(t reflect.Type) *plan {
 		p.kind = addressKind
 	case structKind:
 		for i := range t.NumField() {
-			p.fields = append(p.fields, field{index: i, plan: statePlan(t.Field(i).Type)})
+			p.addField(i, statePlan(t.Field(i).Type), rootPlace)
 		}
 	default: // a later release may add anything
 		p.kind = ignoredKind

@@ -11,39 +11,39 @@ import (
 // previous is nil, or a part of the same type that is not nil.
 
 func (w *walker) pointer(p *plan, v reflect.Value, previous any, at place, own *summary) any {
-	start, content, before := len(w.children), v.Elem(), reflect.Indirect(reflect.ValueOf(previous))
+	start, content, before := w.mark(), v.Elem(), reflect.Indirect(reflect.ValueOf(previous))
 	own.size = p.elem.size
 	w.scan(p.elem, content, before, at.inner(), own)
 	result := w.choose(own, previous, func(candidate any) bool {
-		other, c := valueOfType(candidate, p), children(w.children[start:])
-		return other.IsValid() && c.equal(p.elem, content, other.Elem())
+		other, t := valueOfType(candidate, p), w.since(start)
+		return other.IsValid() && t.equal(p.elem, content, other.Elem())
 	}, func() any {
-		built, c := pointerToCopy(content), children(w.children[start:])
-		w.fill(p.elem, built.Elem(), before, &c)
+		built, t := pointerToCopy(content), w.since(start)
+		w.fill(p.elem, built.Elem(), before, &t)
 		if built.Type() != p.typ { // a named pointer type
 			built = built.Convert(p.typ)
 		}
 		return built.Interface()
 	})
-	w.children = pop(w.children, start)
+	w.cut(start)
 	return result
 }
 
 func (w *walker) slice(p *plan, v reflect.Value, previous any, at place, own *summary) any {
-	start, length, before := len(w.children), v.Len(), reflect.ValueOf(previous)
+	start, length, before := w.mark(), v.Len(), reflect.ValueOf(previous)
 	own.size = length * p.elem.size
 	for i := range length {
 		w.scan(p.elem, v.Index(i), elementOf(before, i), at.inner(), own)
 	}
 	result := w.choose(own, previous, func(candidate any) bool {
-		other, c := valueOfType(candidate, p), children(w.children[start:])
-		return isFull(other, length) && c.equalElements(p.elem, v, other)
+		other, t := valueOfType(candidate, p), w.since(start)
+		return isFull(other, length) && t.equalElements(p.elem, v, other)
 	}, func() any {
-		built, c := copySlice(v), children(w.children[start:])
-		w.fillElements(p.elem, built, before, &c)
+		built, t := copySlice(v), w.since(start)
+		w.fillElements(p.elem, built, before, &t)
 		return built.Interface()
 	})
-	w.children = pop(w.children, start)
+	w.cut(start)
 	return result
 }
 
@@ -70,7 +70,7 @@ func copySlice(v reflect.Value) reflect.Value {
 
 func (w *walker) typedMap(p *plan, v reflect.Value, previous any, at place, own *summary) any {
 	type typedEntry struct{ key, value, before reflect.Value }
-	start, before, keyKind := len(w.children), reflect.ValueOf(previous), kindOf(p.typ.Key())
+	start, before, keyKind := w.mark(), reflect.ValueOf(previous), kindOf(p.typ.Key())
 	entries := make([]typedEntry, 0, 8)
 	own.size = mapSize(v.Len(), int(p.typ.Key().Size())+p.elem.size)
 	for iter := v.MapRange(); iter.Next(); {
@@ -88,30 +88,30 @@ func (w *walker) typedMap(p *plan, v reflect.Value, previous any, at place, own 
 		entries = append(entries, e)
 	}
 	result := w.choose(own, previous, func(candidate any) bool {
-		other, c := valueOfType(candidate, p), children(w.children[start:])
+		other, t := valueOfType(candidate, p), w.since(start)
 		if !other.IsValid() || other.Len() != len(entries) {
 			return false
 		}
 		for _, e := range entries {
-			if value := other.MapIndex(e.key); !value.IsValid() || !c.equal(p.elem, e.value, value) {
+			if value := other.MapIndex(e.key); !value.IsValid() || !t.equal(p.elem, e.value, value) {
 				return false
 			}
 		}
 		return true
 	}, func() any {
-		built, c := reflect.MakeMapWithSize(p.typ, len(entries)), children(w.children[start:])
+		built, t := reflect.MakeMapWithSize(p.typ, len(entries)), w.since(start)
 		key, value := reflect.New(p.typ.Key()).Elem(), reflect.New(p.elem.typ).Elem()
 		for _, e := range entries {
 			if key.Set(e.key); keyKind == stringKind {
 				key.SetString(w.recent.intern(key.String()))
 			}
 			value.Set(e.value)
-			w.fill(p.elem, value, e.before, &c)
+			w.fill(p.elem, value, e.before, &t)
 			built.SetMapIndex(key, value)
 		}
 		return built.Interface()
 	})
-	w.children = pop(w.children, start)
+	w.cut(start)
 	return result
 }
 

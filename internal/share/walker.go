@@ -8,8 +8,8 @@ import (
 const (
 	// maxDepth bounds the stack. An object whose parts are nested more deeply is left alone.
 	maxDepth = 1000
-	// maxPooledVisits keeps one huge object from making every later walker slow to reset.
-	maxPooledVisits = 1 << 13
+	// maxPooledLength keeps one huge object from making later walkers large and slow to reset.
+	maxPooledLength = 1 << 13
 )
 
 // walker shares one object. It is then emptied and pooled, so an idle informer has none.
@@ -19,9 +19,9 @@ type walker struct {
 	depth     int  // how many parts are open
 	abandoned bool // the object has a cycle or is too deep; results mean nothing from here on
 
-	// The results for what the open parts point to, as stacks.
-	children []any
-	entries  []entry
+	// What has been found in the open parts, as stacks.
+	trace
+	entries []entry
 
 	visits     []visit
 	visitIndex hashIndex[int32] // position in visits, from 1
@@ -86,11 +86,11 @@ func newWalker(r *recent) *walker {
 }
 
 func (w *walker) release() {
-	if len(w.visits) > maxPooledVisits {
+	if max(len(w.visits), cap(w.children), cap(w.set), cap(w.entries)) > maxPooledLength {
 		return
 	}
 	w.visitIndex.reset()
-	*w = walker{children: w.children, entries: w.entries, visits: pop(w.visits, 0), visitIndex: w.visitIndex}
+	*w = walker{trace: w.trace, entries: w.entries, visits: pop(w.visits, 0), visitIndex: w.visitIndex}
 	walkers.Put(w)
 }
 
