@@ -42,7 +42,7 @@ func TestEndlessChurnStaysWithinTheBudget(t *testing.T) {
 			s.Share(&corev1.Secret{Data: map[string][]byte{"large": large(), "new": nil}}, &corev1.Secret{Data: map[string][]byte{"large": copyExactly(large())}}, cached)
 		},
 		"a small part that leads to a large one with a lock": func(s *Sharer, i int) {
-			s.Share(&struct{ Parts []*withLock }{[]*withLock{{Labels: map[string]string{"a": strings.Repeat(unique(i), 200)}}}}, nil, cached)
+			s.Share(&struct{ Parts []any }{[]any{&withLock{Labels: map[string]string{"a": strings.Repeat(unique(i), 200)}}}}, nil, cached)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

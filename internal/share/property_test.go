@@ -63,6 +63,7 @@ func edits(v reflect.Value, set func(reflect.Value), found *[]func()) {
 	switch v.Kind() {
 	case reflect.String:
 		add(reflect.ValueOf(v.String() + "x"))
+		add(reflect.ValueOf(""))
 	case reflect.Bool:
 		add(reflect.ValueOf(!v.Bool()))
 	case reflect.Int32, reflect.Int64:

@@ -76,7 +76,7 @@ func TestWhatIsGivenMayBePublished(t *testing.T) {
 	type summary struct {
 		Metadata *metav1.ObjectMeta
 		Spec     *corev1.PodSpec
-		Guarded  *withLock
+		Guarded  any
 	}
 	s := New()
 	shared(t, s, newPod("twin", "web"), nil) // so that there is something to put in each part's place

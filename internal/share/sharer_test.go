@@ -92,6 +92,7 @@ func TestValuesThatLookAlikeStayApart(t *testing.T) {
 		map[string]any(nil), map[string]any{}, map[string]any{"a": nil}, map[string]any{"b": nil}, map[string]string{}, map[string]string{"a": ""},
 		map[string]string{"b": ""}, map[int]bool{1: false}, map[int]bool{2: false}, []byte(nil), []byte{}, []byte{0}, []byte{1}, (*int)(nil), (*bool)(nil),
 		[]float64{0}, []float64{negativeZero}, [][1]int{{1}}, [][1]int{{2}}, struct{ A int }{1}, struct{ A int }{2},
+		[]struct{ A, B string }{{}}, []struct{ A, B string }{{A: "a"}}, []struct{ A, B string }{{B: "a"}}, []struct{ A []int }{{}}, []struct{ A []int }{{[]int{}}},
 	}
 	type holder struct {
 		Typed []struct{ Value any }
