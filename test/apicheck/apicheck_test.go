@@ -4,6 +4,7 @@ package apicheck
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -16,7 +17,18 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-var versions = []string{"v0.36.6", "v0.37.4", "v0.38.0"}
+const oldest = "v0.35.12"
+
+// The first of the versions is the one whose additions all others must have.
+var versions = []string{"v0.37.4", oldest, "v0.36.6", "v0.38.0"}
+
+// toolchain gives the oldest release the Go that its go.mod names. A later one would let newer library calls pass.
+func toolchain(version string) []string {
+	if version == oldest {
+		return []string{"GOTOOLCHAIN=go1.25.8"}
+	}
+	return swapped.Toolchain(version)
+}
 
 // widened are the only methods that an interface may gain, and only under the
 // extended set. The second interface embeds the first.
@@ -27,26 +39,35 @@ var widened = []string{
 
 func TestComposedAPIIsUpstreams(t *testing.T) {
 	scratch := swapped.New(t, "apicheck/upstream")
-	scratch.Write(map[string]string{"go.mod": "module scratch\n"})
+	scratch.Write(map[string]string{"go.mod": "module scratch\n\ngo 1.25.0\n"})
 	upstreams, surfaces := map[string]*swapped.Module{}, map[string]apisurface.Surface{}
 	for _, version := range versions {
-		m := scratch.With(swapped.Toolchain(version)...).With("GOWORK=off")
+		m := scratch.With(toolchain(version)...).With("GOWORK=off")
 		m.Go("mod", "download", "k8s.io/client-go@"+version)
 		m.Dir = strings.TrimSpace(m.Go("list", "-m", "-f", "{{.Dir}}", "k8s.io/client-go@"+version))
 		upstreams[version], surfaces[version] = m, load(t, m)
 	}
 
+	var additions []apisurface.Difference
 	for _, version := range versions {
 		for _, set := range []string{"extended", "upstream"} {
 			t.Run(version+"/"+set, func(t *testing.T) {
-				m := swapped.New(t, "apicheck/"+version).With(swapped.Toolchain(version)...).With("GOWORK=off")
+				m := swapped.New(t, "apicheck/"+version).With(toolchain(version)...).With("GOWORK=off")
 				m.Reinform("compose", "-base", version, "-interfaces", set, "-dir", "client-go")
 				m = m.In("client-go")
 				if !m.IsSwapped() {
 					t.Fatal("the composed module has upstream's tools/cache")
 				}
-				for _, fault := range faults(load(t, m), version, surfaces, set == "extended") {
+				ours := load(t, m)
+				if version == versions[0] {
+					additions = apisurface.Compare(surfaces[version], ours)
+				}
+				for _, fault := range append(faults(ours, version, surfaces, set == "extended"), lacking(ours, additions)...) {
 					t.Error(fault)
+				}
+				checkGodoc(t, m, upstreams[version], set == "extended")
+				if version == oldest && set == "extended" {
+					checkOldest(t, m)
 				}
 				t.Logf("%d facts of upstream's compared", len(surfaces[version]))
 
@@ -62,6 +83,37 @@ func TestComposedAPIIsUpstreams(t *testing.T) {
 			})
 		}
 	}
+}
+
+// checkOldest builds all that a swap changes with the oldest Go, and runs a program on it.
+func checkOldest(t *testing.T, m *swapped.Module) {
+	if version := m.Go("env", "GOVERSION"); !strings.HasPrefix(version, "go1.25.") {
+		t.Fatalf("the toolchain is %s", version)
+	}
+	if !strings.Contains(m.Go("list", "-f", "{{.Imports}}", "./rest"), "internal/reinform/decode") {
+		t.Error("package rest was not patched")
+	}
+	m.Go("build", "./rest", "./tools/cache/...", "./tools/pager", "./internal/reinform/...")
+	program, err := os.ReadFile("testdata/v0.35/main.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	m.Write(map[string]string{"program/main.go": string(program)})
+	if got, want := m.Go("run", "./program"), "true listed injected 2 <nil>\n"; got != want {
+		t.Errorf("the program prints %q, want %q", got, want)
+	}
+}
+
+// lacking lists the names, fields and methods that another release adds to upstream's, and ours does not have.
+func lacking(ours apisurface.Surface, additions []apisurface.Difference) (found []string) {
+	for _, d := range additions {
+		_, has := ours[d.Key]
+		isMember := d.Kind == apisurface.Field || d.Kind == apisurface.Method
+		if !has && d.Change == apisurface.Added && (d.Kind == apisurface.Name || isMember && hasOwner(ours, d.Subject)) {
+			found = append(found, "missing from this release: "+d.String())
+		}
+	}
+	return found
 }
 
 func load(t *testing.T, m *swapped.Module) apisurface.Surface {
@@ -91,6 +143,8 @@ func faults(ours apisurface.Surface, version string, upstreams map[string]apisur
 			if !extended || !slices.Contains(widened, d.Subject) {
 				found = append(found, "wider than upstream: "+d.String())
 			}
+		case d.Kind == apisurface.Deprecated && hasSubject(upstream, d.Subject):
+			found = append(found, d.String())
 		case d.Kind == apisurface.Name || d.Kind == apisurface.Field || d.Kind == apisurface.Method:
 			for other, surface := range upstreams {
 				if _, theirs := surface[d.Key]; theirs {
@@ -112,4 +166,13 @@ func faults(ours apisurface.Surface, version string, upstreams map[string]apisur
 func hasOwner(surface apisurface.Surface, member string) bool {
 	_, has := surface[apisurface.Key{Subject: member[:strings.LastIndex(member, ".")], Kind: apisurface.Name}]
 	return has
+}
+
+func hasSubject(surface apisurface.Surface, subject string) bool {
+	for key := range surface {
+		if key.Subject == subject {
+			return true
+		}
+	}
+	return false
 }

@@ -15,15 +15,23 @@ import (
 // A miniature upstream, and the same API with most types behind aliases.
 const (
 	miniUpstream = `package cache
-type Store interface { Add(obj interface{}) error; List() []interface{} }
+type Store interface {
+// Deprecated: upstream's method.
+Add(obj interface{}) error; List() []interface{} }
 type SharedIndexInformer interface { GetStore() Store }
 type Options struct { Store; Name string; Size int }
-type Box[T comparable] struct { Item T }
+type Box[T comparable] struct {
+// Deprecated: upstream's field.
+Item T }
+// KeyFunc keys.
+//
+// Deprecated: upstream's type.
 type KeyFunc func(obj interface{}) string
 type IndexFunc func(obj interface{}) string
 type handle struct{}
 const Limit = 500
 var Default KeyFunc
+// Deprecated: upstream's function.
 func (o Options) Valid() bool
 func (h *handle) Done() <-chan struct{}
 func New(o Options, keys ...KeyFunc) *handle
@@ -35,20 +43,27 @@ type Store = inner.Sink
 type SharedIndexInformer interface { GetStore() inner.Sink; AddContextEventHandlerWithOptions() }
 type Options struct { Store; Name string; Policy int; Size int }
 type Box[E comparable] = inner.Box[E]
+// Deprecated: our alias.
 type KeyFunc = inner.KeyFunc
 type IndexFunc func(any) string
 type Registry interface { Remove() }
 type ticket struct{}
 const Limit = 5 * 100
 var Default inner.KeyFunc
+// Deprecated: our function.
 func (options Options) Valid() bool
 func (t *ticket) Done() <-chan struct{}
 func New(Options, ...KeyFunc) *ticket
 func Boxed[E comparable](E) inner.Box[E] { panic(0) }
 //--
 package inner
-type Sink interface { Add(any) error; List() []any }
-type Box[V comparable] struct { Item V }
+type Sink interface {
+// Deprecated: our method.
+Add(any) error; List() []any }
+type Box[V comparable] struct {
+// Deprecated: our field.
+Item V }
+// Deprecated: which users of the alias do not see.
 type KeyFunc func(any) string
 type Other func(any) string
 `
@@ -89,12 +104,30 @@ func TestPlantedDifferencesAreCaught(t *testing.T) {
 		{"List() []any", "List() []any; Len() int", "wider than upstream: added cache.Store.Len"},
 		{"List() []any", "List() []any; sealed()", "wider than upstream: added cache.Store.sealed"},
 		{"; AddContextEventHandlerWithOptions()", "", "the extended set lacks"},
+		{"Deprecated: our alias", "", "removed cache.KeyFunc (deprecated)"},
+		{"Deprecated: our method", "", "removed cache.Store.Add (deprecated)"},
+		{"Deprecated: our field", "", "removed cache.Box.Item (deprecated)"},
+		{"Deprecated: our function", "No paragraph begins with\n// Deprecated: here", "removed cache.Options.Valid (deprecated)"},
+		{"const Limit", "// Deprecated: only here.\nconst Limit", "added cache.Limit (deprecated)"},
 		{"type ticket", "func Sharded()\ntype ticket", "belongs to next: added cache.Sharded"},
 		{"type ticket", "func (*Options) Shard()\ntype ticket", "belongs to next: added cache.Options.Shard"},
 	} {
 		found := faults(describe(t, strings.Replace(miniOurs, plant.old, plant.new, 1)), "this", upstreams, true)
 		if !slices.ContainsFunc(found, func(fault string) bool { return strings.HasPrefix(fault, plant.want) }) {
 			t.Errorf("with %q for %q: got %q, want %q", plant.new, plant.old, found, plant.want)
+		}
+	}
+}
+
+func TestMissingAdditionIsCaught(t *testing.T) {
+	ours := describe(t, miniOurs)
+	additions := apisurface.Compare(describe(t, miniUpstream), ours)
+	if found := lacking(ours, additions); found != nil {
+		t.Errorf("the same release lacks %q", found)
+	}
+	for _, addition := range []string{"Policy int; ", "type Registry interface { Remove() }"} {
+		if found := lacking(describe(t, strings.Replace(miniOurs, addition, "", 1)), additions); len(found) != 1 {
+			t.Errorf("without %q: got %q, want one fault", addition, found)
 		}
 	}
 }
@@ -107,11 +140,14 @@ func (p onePackage) Import(string) (*types.Package, error) { return p.Package, n
 func describe(t *testing.T, source string) apisurface.Surface {
 	t.Helper()
 	var last *types.Package
+	fset, deprecated := token.NewFileSet(), map[token.Pos]bool{}
 	for _, text := range slices.Backward(strings.Split(source, "//--")) {
-		fset := token.NewFileSet()
-		file, err := parser.ParseFile(fset, "mini.go", text, 0)
+		file, err := parser.ParseFile(fset, "mini.go", text, parser.ParseComments)
 		if err != nil {
 			t.Fatal(err)
+		}
+		for _, name := range apisurface.DeprecatedNames(file) {
+			deprecated[name.Pos()] = true
 		}
 		path := strings.TrimSuffix("k8s.io/client-go/tools/cache/"+file.Name.Name, "/cache")
 		config := types.Config{Importer: onePackage{last}, IgnoreFuncBodies: true}
@@ -119,5 +155,7 @@ func describe(t *testing.T, source string) apisurface.Surface {
 			t.Fatal(err)
 		}
 	}
-	return apisurface.Describe(last)
+	surface := apisurface.Describe(last)
+	surface.MarkDeprecated(func(object types.Object) bool { return deprecated[object.Pos()] }, last)
+	return surface
 }

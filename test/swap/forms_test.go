@@ -9,7 +9,7 @@ import (
 )
 
 func TestEachRelease(t *testing.T) {
-	for _, version := range []string{"v0.36.6", current, "v0.38.0"} {
+	for _, version := range []string{"v0.35.12", "v0.36.6", current, "v0.38.0"} {
 		t.Run(version, func(t *testing.T) {
 			wantText(t, newProgram(t, version).cycle("."), "client-go@"+version, "extended interfaces")
 		})

@@ -19,7 +19,7 @@ type Release struct {
 }
 
 // Supported lists the releases, oldest first.
-var Supported = []Release{{"v0.36"}, {"v0.37"}, {"v0.38"}}
+var Supported = []Release{{"v0.35"}, {"v0.36"}, {"v0.37"}, {"v0.38"}}
 
 // untagged is the release that the source tree is without any build tag.
 const untagged = "v0.37"
