@@ -70,7 +70,7 @@ func ExampleAddContextEventHandlerWithOptions() {
 	handler := cache.ResourceEventHandlerFuncs{AddFunc: func(obj any) { fmt.Println("saw", obj.(*corev1.Pod).Name) }}
 	registration, err := cache.AddContextEventHandlerWithOptions(ctx, informer, handler, cache.HandlerOptions{})
 	check(err)
-	<-registration.HasSyncedChecker().Done()
+	cache.WaitForCacheSync(ctx.Done(), registration.HasSynced)
 	stopController() // The handler is gone, and the informer runs on.
 
 	_, err = cache.AddContextEventHandlerWithOptions(ctx, informer, handler, cache.HandlerOptions{})

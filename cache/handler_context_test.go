@@ -173,13 +173,13 @@ func TestContextFunctionWorksOnAForeignInformer(t *testing.T) {
 		hold, release := r.gate()
 		h := &recorder{hold: hold}
 		ctx, cancel := context.WithCancel(r.Context())
-		registration, err := cache.AddContextEventHandlerWithOptions(ctx, foreignRegistry{foreign}, h, cache.HandlerOptions{})
+		_, err := cache.AddContextEventHandlerWithOptions(ctx, foreignRegistry{foreign}, h, cache.HandlerOptions{})
 		r.must(err)
 		r.set("b")
 		synctest.Wait()
 		cancel()
 		release()
-		<-registration.(foreignRegistration).handle.(interface{ ShutdownChan() <-chan struct{} }).ShutdownChan()
+		synctest.Wait()
 		r.expect("callbacks", h.take(), "add a")
 	})
 }

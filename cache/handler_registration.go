@@ -3,6 +3,7 @@ package cache
 import (
 	"container/list"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"example.com/reinform/internal/compat"
@@ -12,18 +13,22 @@ import (
 // A registration is one handler on a shared informer. It does not hold the
 // handler itself, which can be collected once the subscription has ended.
 type registration struct {
-	informer     *sharedIndexInformer
-	subscription *fanout.Subscription
-	name         string
-	scope        Scope
-	site         registrationSite
+	informer          *sharedIndexInformer
+	subscription      *fanout.Subscription
+	name              string
+	scope             Scope
+	site              registrationSite
+	hasContext        bool
+	syncsWithInformer atomic.Bool // see compat.RemovedHandlersNeverSync
 
 	// informer.mu guards these.
 	element *list.Element
 	resync  resyncSchedule
 }
 
-func (r *registration) HasSynced() bool { return r.subscription.HasSynced() }
+func (r *registration) HasSynced() bool {
+	return r.subscription.HasSynced() || r.syncsWithInformer.Load() && r.informer.HasSynced()
+}
 
 func (s *sharedIndexInformer) AddEventHandler(handler ResourceEventHandler) (ResourceEventHandlerRegistration, error) {
 	return s.register(handler, HandlerOptions{})
@@ -49,7 +54,7 @@ func (s *sharedIndexInformer) register(handler ResourceEventHandler, options Han
 		guard.receipt.sign(options.Scope)
 		handler, config.Muted = guard.handler, guard.done
 	}
-	r := &registration{informer: s, name: options.Name, scope: options.Scope}
+	r := &registration{informer: s, name: options.Name, scope: options.Scope, hasContext: config.Muted != nil}
 	if r.name == "" {
 		r.name = sharedNameForHandler(handler)
 	}
@@ -96,6 +101,9 @@ func (s *sharedIndexInformer) RemoveEventHandler(handle ResourceEventHandlerRegi
 		return fmt.Errorf("invalid key type %t", handle)
 	}
 	if r != nil && r.informer == s {
+		if !compat.RemovedHandlersNeverSync && !r.hasContext && !s.HasSynced() {
+			r.syncsWithInformer.Store(true)
+		}
 		r.subscription.Cancel()
 	}
 	return nil

@@ -13,17 +13,21 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/features"
 	featurestesting "k8s.io/client-go/features/testing"
 
 	"example.com/reinform/cache"
+	"example.com/reinform/internal/compat"
 	"example.com/reinform/internal/fakeserver"
 )
 
 func TestWaitForResourceVersion(t *testing.T) {
 	for _, atomic := range []bool{true, false} {
 		t.Run(fmt.Sprint("AtomicFIFO=", atomic), func(t *testing.T) {
-			featurestesting.SetFeatureDuringTest(t, features.AtomicFIFO, atomic)
+			if compat.HasAtomicGate {
+				featurestesting.SetFeatureDuringTest(t, compat.AtomicGate, atomic)
+			} else if atomic {
+				t.Skip("this release has no such gate")
+			}
 			bothModes(t, waitsForVersions)
 		})
 	}

@@ -81,9 +81,7 @@ func TestFilter(t *testing.T) {
 		r.set("b=in", "a=out", "a=out", "d=out")
 		r.Delete("", "d")
 		r.expect("watch", h.take(), "add b=in", "delete a=in")
-		if got := informer.GetStore().LastStoreSyncResourceVersion(); got != r.ResourceVersion() {
-			r.Errorf("the store is at %s, the server at %s", got, r.ResourceVersion())
-		}
+		r.expectStoreVersion(informer.GetStore())
 		r.gap(func() { r.set("a=in", "b=out") })
 		r.expect("relist", h.take(), "delete tombstone b of b=in", "add a=in", "update c=in to c=in")
 		r.Delete("", "a")
@@ -127,8 +125,9 @@ func TestFilterShieldsTheKeyFunc(t *testing.T) {
 		r.set("d=east", "a", "b", "d")
 		r.Delete("", "b")
 		r.expect("callbacks", h.take(), "add a=east", "add c=west", "add d=east", "delete a=east", "delete d=east")
-		if status := r.status(informer); status.LastError != nil || informer.GetStore().LastStoreSyncResourceVersion() != r.ResourceVersion() {
-			r.Errorf("at version %s: %+v", informer.GetStore().LastStoreSyncResourceVersion(), status)
+		if status := r.status(informer); status.LastError != nil {
+			r.Errorf("%+v", status)
 		}
+		r.expectStoreVersion(informer.GetStore())
 	})
 }

@@ -117,16 +117,15 @@ func TestStatusDescribesHandlers(t *testing.T) {
 	bothModes(t, func(r *rig) {
 		informer := r.running()
 		hold, _ := r.gate()
-		typed := cache.NewTypedSharedIndexInformer[*corev1.ConfigMap](informer)
 		var places []string
 		at := func(place string) func(cache.ResourceEventHandlerRegistration, error) {
 			places = append(places, place)
 			return func(_ cache.ResourceEventHandlerRegistration, err error) { r.must(err) }
 		}
 		at(here())(informer.AddEventHandler(&recorder{hold: hold}))
-		at(here())(typed.AddContextEventHandlerWithOptions(r.Context(), new(recorder), cache.HandlerOptions{}))
+		at(here())(informer.AddContextEventHandlerWithOptions(r.Context(), new(recorder), cache.HandlerOptions{}))
 		at(here())(cache.AddContextEventHandlerWithOptions(r.Context(), wrapTwice(informer), new(recorder), cache.HandlerOptions{}))
-		at(here())(typed.AddTypedEventHandler(cache.TypedResourceEventHandlerFuncs[*corev1.ConfigMap]{}))
+		at(here())(informer.AddEventHandlerWithResyncPeriod(cache.ResourceEventHandlerFuncs{}, 0))
 		r.set(five...)
 		advance(7 * time.Second)
 

@@ -9,6 +9,9 @@ import (
 // keyByInitial makes "a1" and "a2" two states of the object "a".
 func keyByInitial(obj any) (string, error) { return obj.(string)[:1], nil }
 
+// newAtomicQueue is nil in a release that has no atomic events.
+var newAtomicQueue func(TransformFunc) deltaQueue
+
 func eachDeltaQueue(t *testing.T, transform TransformFunc, test func(t *testing.T, q deltaQueue, known Store)) {
 	t.Run("DeltaFIFO", func(t *testing.T) {
 		known := NewStore(keyByInitial)
@@ -18,9 +21,9 @@ func eachDeltaQueue(t *testing.T, transform TransformFunc, test func(t *testing.
 		known := NewStore(keyByInitial)
 		test(t, NewRealFIFO(keyByInitial, known, transform), known)
 	})
-	t.Run("atomic RealFIFO", func(t *testing.T) {
-		test(t, NewRealFIFOWithOptions(RealFIFOOptions{KeyFunction: keyByInitial, AtomicEvents: true, Transformer: transform}), nil)
-	})
+	if newAtomicQueue != nil {
+		t.Run("atomic RealFIFO", func(t *testing.T) { test(t, newAtomicQueue(transform), nil) })
+	}
 }
 
 func TestQueuesTakeTransformedObjectsAsTheyAre(t *testing.T) {
@@ -61,36 +64,4 @@ func TestQueuesKnowTheLatestObject(t *testing.T) {
 		after(q.Delete(DeletedFinalStateUnknown{"b", "b2"}), "b", "b2")
 		after(nil, "c", nil)
 	})
-}
-
-func TestRealFIFOKnowsTheObjectBeingProcessed(t *testing.T) {
-	q := NewRealFIFOWithOptions(RealFIFOOptions{KeyFunction: keyByInitial, AtomicEvents: true, UnlockWhileProcessing: true})
-	var during any
-	addErr := q.Add("a1")
-	_, popErr := q.Pop(func(any, bool) error {
-		during, _ = q.knownObject("a")
-		return nil
-	})
-	if after, _ := q.knownObject("a"); during != "a1" || after != nil || addErr != nil || popErr != nil {
-		t.Errorf("during: %v, after: %v, errors: %v, %v", during, after, addErr, popErr)
-	}
-}
-
-func TestRealFIFOHoldsProducersBackWhenLong(t *testing.T) {
-	for waiting, wantUnlocked := range map[int]bool{1999: true, 2000: false} {
-		q := NewRealFIFOWithOptions(RealFIFOOptions{AtomicEvents: true, UnlockWhileProcessing: true})
-		for range waiting + 1 {
-			_ = q.Resync()
-		}
-		var unlocked bool
-		_, _ = q.Pop(func(any, bool) error {
-			if unlocked = q.mu.TryLock(); unlocked {
-				q.mu.Unlock()
-			}
-			return nil
-		})
-		if unlocked != wantUnlocked {
-			t.Errorf("with %d waiting, unlocked=%v", waiting, unlocked)
-		}
-	}
 }

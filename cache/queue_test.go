@@ -14,15 +14,14 @@ type queuedNumber struct{ producer, n int }
 
 func queuedNumberKey(obj any) (string, error) { return fmt.Sprint(obj), nil }
 
+var kindsOfQueue = map[string]func() cache.Queue{
+	"FIFO":      func() cache.Queue { return cache.NewFIFO(queuedNumberKey) },
+	"DeltaFIFO": func() cache.Queue { return cache.NewDeltaFIFO(queuedNumberKey, nil) },
+	"RealFIFO":  func() cache.Queue { return cache.NewRealFIFO(queuedNumberKey, cache.NewStore(queuedNumberKey), nil) },
+}
+
 func eachKindOfQueue(t *testing.T, test func(t *testing.T, q cache.Queue)) {
-	for name, newQueue := range map[string]func() cache.Queue{
-		"FIFO":      func() cache.Queue { return cache.NewFIFO(queuedNumberKey) },
-		"DeltaFIFO": func() cache.Queue { return cache.NewDeltaFIFO(queuedNumberKey, nil) },
-		"RealFIFO":  func() cache.Queue { return cache.NewRealFIFO(queuedNumberKey, cache.NewStore(queuedNumberKey), nil) },
-		"unlocking RealFIFO": func() cache.Queue {
-			return cache.NewRealFIFOWithOptions(cache.RealFIFOOptions{KeyFunction: queuedNumberKey, AtomicEvents: true, UnlockWhileProcessing: true})
-		},
-	} {
+	for name, newQueue := range kindsOfQueue {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) { test(t, newQueue()) })
 		})

@@ -5,10 +5,12 @@ import (
 	"time"
 
 	"k8s.io/utils/clock"
+
+	"example.com/reinform/internal/compat"
 )
 
-// TimestampedEntry is an object in an [ExpirationCache], with the local time at
-// which it was stored.
+// TimestampedEntry is an object in an [ExpirationCache], with the time at which it
+// was stored. That is by the local clock: do not compare it with a server's times.
 type TimestampedEntry struct {
 	Obj       any
 	Timestamp time.Time
@@ -39,7 +41,8 @@ func (p *TTLPolicy) IsExpired(obj *TimestampedEntry) bool {
 }
 
 // ExpirationCache is a [Store] whose objects expire. It has no goroutine: an
-// expired object is removed when Get, GetByKey or List comes across it.
+// expired object is removed when Get, GetByKey or List comes across it. So reads
+// exclude each other, and are slower than those of [NewStore].
 type ExpirationCache struct {
 	keyFunc KeyFunc
 	policy  ExpirationPolicy
@@ -80,6 +83,9 @@ func (c *ExpirationCache) Update(obj any) error { return c.Add(obj) }
 
 // Delete removes the object with obj's key.
 func (c *ExpirationCache) Delete(obj any) error {
+	if !compat.FakeExpirationReportsOnlyExpiry {
+		return c.write(obj, c.evict)
+	}
 	return c.write(obj, func(key string) { c.entries.DeleteWithObject(key, obj) })
 }
 

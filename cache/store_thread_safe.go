@@ -12,11 +12,13 @@ import (
 	"example.com/reinform/internal/table"
 )
 
-// A ThreadSafeStore is an Indexer whose caller supplies the keys. The objects
-// that it returns are shared and must not be edited.
+// A ThreadSafeStore is an [Indexer] whose caller supplies the keys. The objects that
+// it returns are the stored ones and must not be edited: that races with other
+// readers, and no index follows it.
 type ThreadSafeStore interface {
 	Add(key string, obj any)
 	Update(key string, obj any)
+	// Delete removes the object with this key, and does not move the store's resourceVersion.
 	Delete(key string)
 	versionedDeleting
 	Get(key string) (item any, exists bool)
@@ -29,6 +31,8 @@ type ThreadSafeStore interface {
 	ListIndexFuncValues(name string) []string
 	ByIndex(indexName, indexedValue string) ([]any, error)
 	GetIndexers() Indexers
+	// AddIndexers indexes present and future objects in more ways. It adds none if one
+	// of the names is taken.
 	AddIndexers(newIndexers Indexers) error
 	// Resync does nothing.
 	Resync() error
@@ -37,6 +41,7 @@ type ThreadSafeStore interface {
 // ThreadSafeStoreWithTransaction is a ThreadSafeStore that can make several changes as one.
 type ThreadSafeStoreWithTransaction interface {
 	ThreadSafeStore
+	// Transaction makes the changes in order, so that readers see all or none.
 	Transaction(fns ...ThreadSafeStoreTransaction)
 }
 
@@ -108,7 +113,7 @@ func (m *threadSafeMap) Replace(items map[string]any, resourceVersion string) {
 }
 
 func (m *threadSafeMap) Transaction(txns ...ThreadSafeStoreTransaction) {
-	if len(txns) == 0 {
+	if len(txns) == 0 && compat.EmptyTransactionIsSilent {
 		return
 	}
 	defer trace.New("ThreadSafeMap Transaction Process",
@@ -116,7 +121,9 @@ func (m *threadSafeMap) Transaction(txns ...ThreadSafeStoreTransaction) {
 		trace.Field{Key: "Reason", Value: "Slow batch process due to too many items"},
 	).LogIfLong(time.Duration(min(len(txns), 10)) * 500 * time.Millisecond)
 
-	m.writeAll(changesOf(txns), versionOf(txns[len(txns)-1].Object))
+	if len(txns) > 0 {
+		m.writeAll(changesOf(txns), versionOf(txns[len(txns)-1].Object))
+	}
 }
 
 func changesOf(txns []ThreadSafeStoreTransaction) []table.Change {

@@ -21,6 +21,14 @@ const (
 	// BackoffResetsOnSchedule says that the backoff's reset interval counts from
 	// the last reset. Otherwise it counts from the last wait.
 	BackoffResetsOnSchedule = sinceV36
+	// RemovedHandlersNeverSync says so of a handler that is removed before its
+	// informer syncs. Otherwise it counts as synced once the informer is.
+	RemovedHandlersNeverSync = sinceV36
+	// FakeExpirationReportsOnlyExpiry says that the Delete of a NewFakeExpirationStore
+	// is a plain one. Otherwise it acts as an expiry does.
+	FakeExpirationReportsOnlyExpiry = sinceV36
+	// EmptyTransactionIsSilent says so of a store's transaction. Otherwise it is traced as slow.
+	EmptyTransactionIsSilent = sinceV36
 	// TracesSlowHandlers says that a slow callback behind a long backlog is logged.
 	TracesSlowHandlers = sinceV36
 

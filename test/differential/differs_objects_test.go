@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/features"
 
 	"example.com/reinform/internal/fakeserver"
+	"example.com/reinform/test/differential/internal/history"
 	"example.com/reinform/test/differential/internal/subject"
 )
 
@@ -73,6 +74,9 @@ func (c *updateCounter) OnUpdate(old, obj any) {
 
 // Upstream queues what it cannot store yet. The store stands still in both.
 func TestDiffersBlockedIndexFuncStopsTheWatch(t *testing.T) {
+	if subject.Release < 36 {
+		t.Skip("upstream stops too, on a mutex, which fake time cannot wait out")
+	}
 	onBoth(t, outcomes{upstream: "read to the end=true", ours: "read to the end=false"}, func(s *scene) string {
 		hold := make(chan struct{})
 		defer close(hold)
@@ -125,7 +129,7 @@ func failOn(name string, failing *atomic.Bool) subject.Transform {
 // Half a list is a state that the server never had. Upstream agrees unless AtomicFIFO is off.
 func TestDiffersFailedListChangesNothing(t *testing.T) {
 	onBoth(t, outcomes{upstream: "[a b]", ours: "[]"}, func(s *scene) string {
-		s.turnOff(features.WatchListClient, features.AtomicFIFO)
+		s.turnOff(features.WatchListClient, history.AtomicFIFO)
 		var failing atomic.Bool
 		failing.Store(true)
 		s.options.Transform = failOn("c", &failing)

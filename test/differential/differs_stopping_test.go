@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/features"
 
 	"example.com/reinform/internal/fakeserver"
@@ -16,10 +15,9 @@ import (
 
 // A program that is told to stop while its server is down should not sit out a backoff of up to a minute.
 func TestDiffersStreamBackoffEndsWithContext(t *testing.T) {
-	onBoth(t, outcomes{upstream: "30s", ours: "0s"}, func(s *scene) string {
+	onBoth(t, outcomes{upstream: "waited=true", ours: "waited=false"}, func(s *scene) string {
 		s.server.FailNext(fakeserver.VerbStream, fakeserver.ConnectionRefused())
-		s.options.Backoff = &wait.Backoff{Duration: 30 * time.Second}
-		return s.stopTakes(s.run(s.NewReflector(s.options, s.newStore()))).String()
+		return fmt.Sprint("waited=", s.stopTakes(s.run(s.NewReflector(s.options, s.newStore()))) > 0)
 	})
 }
 
@@ -50,7 +48,11 @@ func TestDiffersNoRequestAfterCancel(t *testing.T) {
 		pass(time.Minute)
 		return s.requests()
 	})
-	onBoth(t, outcomes{upstream: "list", ours: ""}, func(s *scene) string {
+	want := outcomes{upstream: "list", ours: ""}
+	if subject.Release < 36 {
+		want.upstream = want.ours
+	}
+	onBoth(t, want, func(s *scene) string {
 		s.turnOff(features.WatchListClient)
 		s.cancel()
 		s.run(s.NewShared(s.options))

@@ -113,7 +113,7 @@ func oddSources() map[string]oddSource {
 
 func TestOddSources(t *testing.T) {
 	for name, source := range oddSources() {
-		for _, gate := range []features.Feature{"", features.AtomicFIFO} {
+		for _, gate := range []features.Feature{"", history.AtomicFIFO} {
 			t.Run(name+" "+string(gate), func(t *testing.T) {
 				if report := history.Compare(source.replay(t, upstream.Kit{}, gate), source.replay(t, ours.Kit{}, gate)); report != "" {
 					t.Error("\n" + report)
@@ -140,7 +140,7 @@ func (o oddSource) replay(t *testing.T, kit subject.Kit, gateOff features.Featur
 		}))
 		pass(500 * time.Millisecond)
 		state := fmt.Sprintf("synced=%t at %q, store %s at %q",
-			informer.HasSynced(), informer.LastSyncResourceVersion(), keys(informer.Indexer()), informer.Indexer().LastStoreSyncResourceVersion())
+			informer.HasSynced(), informer.LastSyncResourceVersion(), keys(informer.Indexer()), subject.VersionOf(informer.Indexer()))
 		// TestDiffersSourcePanicIsLoggedWithItsStack.
 		logged := slices.DeleteFunc(s.log.Take(math.MaxInt), func(line string) bool { return strings.Contains(line, sourcePanicked) })
 		out = slices.Concat(source.requests, calls, []string{state}, logged)

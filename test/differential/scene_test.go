@@ -28,12 +28,24 @@ type outcomes struct{ upstream, ours string }
 func (want outcomes) check(t *testing.T, kit subject.Kit, got string) {
 	t.Helper()
 	expected := want.upstream
-	if kit.Ours() {
+	if kit.Ours() || subject.Release < 36 && slices.Contains(regressionsOfV36, testName(t)) {
 		expected = want.ours
 	}
 	if got != expected {
 		t.Errorf("\n got: %s\nwant: %s", got, expected)
 	}
+}
+
+// regressionsOfV36 are the tests in which client-go v0.35 still does what ours does.
+var regressionsOfV36 = []string{
+	"TestDiffersBackoffStaysHighDuringOutage",
+	"TestDiffersKeylessObjectIsSkipped",
+	"TestDiffersNilHandlerFuncsAreAccepted",
+}
+
+func testName(t *testing.T) string {
+	name, _, _ := strings.Cut(t.Name(), "/")
+	return name
 }
 
 // onBoth runs a scenario on each implementation, on fake time.

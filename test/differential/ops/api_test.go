@@ -19,8 +19,6 @@ var api = map[string]twin{
 	"NewIndexer":                             {upcache.NewIndexer, cache.NewIndexer},
 	"NewThreadSafeStore":                     {upcache.NewThreadSafeStore, cache.NewThreadSafeStore},
 	"WithTransformer":                        {upcache.WithTransformer, cache.WithTransformer},
-	"WithStoreMetrics":                       {upcache.WithStoreMetrics, cache.WithStoreMetrics},
-	"WithThreadSafeStoreMetrics":             {upcache.WithThreadSafeStoreMetrics, cache.WithThreadSafeStoreMetrics},
 	"NewUndeltaStore":                        {upcache.NewUndeltaStore, cache.NewUndeltaStore},
 	"NewTTLStore":                            {upcache.NewTTLStore, cache.NewTTLStore},
 	"NewExpirationStore":                     {upcache.NewExpirationStore, cache.NewExpirationStore},
@@ -35,8 +33,6 @@ var api = map[string]twin{
 	"NewGenericLister":                       {upcache.NewGenericLister, cache.NewGenericLister},
 	"ListAll":                                {upcache.ListAll, cache.ListAll},
 	"ListAllByNamespace":                     {upcache.ListAllByNamespace, cache.ListAllByNamespace},
-	"NewInformerName":                        {upcache.NewInformerName, cache.NewInformerName},
-	"ResetInformerNamesForTesting":           {upcache.ResetInformerNamesForTesting, cache.ResetInformerNamesForTesting},
 	"NewSharedIndexInformer":                 {upcache.NewSharedIndexInformer, cache.NewSharedIndexInformer},
 	"MetaNamespaceKeyFunc":                   {upcache.MetaNamespaceKeyFunc, cache.MetaNamespaceKeyFunc},
 	"MetaNamespaceIndexFunc":                 {upcache.MetaNamespaceIndexFunc, cache.MetaNamespaceIndexFunc},
@@ -59,51 +55,17 @@ var api = map[string]twin{
 	"TTLPolicy":                              {upcache.TTLPolicy{}, cache.TTLPolicy{}},
 	"FakeExpirationPolicy":                   {upcache.FakeExpirationPolicy{}, cache.FakeExpirationPolicy{}},
 	"FakeCustomStore":                        {upcache.FakeCustomStore{}, cache.FakeCustomStore{}},
-	"InformerNameAndResource":                {upcache.InformerNameAndResource{}, cache.InformerNameAndResource{}},
 	"ResourceEventHandlerFuncs":              {upcache.ResourceEventHandlerFuncs{}, cache.ResourceEventHandlerFuncs{}},
 	"ResourceEventHandlerDetailedFuncs":      {upcache.ResourceEventHandlerDetailedFuncs{}, cache.ResourceEventHandlerDetailedFuncs{}},
 	"FilteringResourceEventHandler":          {upcache.FilteringResourceEventHandler{}, cache.FilteringResourceEventHandler{}},
-	"NewAsyncTracker":                        {upsynctrack.NewAsyncTracker[string], synctrack.NewAsyncTracker[string]},
-	"NewSingleFileTracker":                   {upsynctrack.NewSingleFileTracker, synctrack.NewSingleFileTracker},
 	"NewFakeControllerSource":                {upframework.NewFakeControllerSource, framework.NewFakeControllerSource},
 	"NewFakePVControllerSource":              {upframework.NewFakePVControllerSource, framework.NewFakePVControllerSource},
 	"NewFakePVCControllerSource":             {upframework.NewFakePVCControllerSource, framework.NewFakePVCControllerSource},
 	"New":                                    {uppager.New, pager.New},
 	"SimplePageFunc":                         {uppager.SimplePageFunc, pager.SimplePageFunc},
 	"NewCacheMutationDetector":               {upcache.NewCacheMutationDetector, cache.NewCacheMutationDetector},
-	"SetInformerMetricsProvider":             {upcache.SetInformerMetricsProvider, cache.SetInformerMetricsProvider},
 	"Lazy":                                   {(*upsynctrack.Lazy[int])(nil), (*synctrack.Lazy[int])(nil)},
 }
-
-// metrics is an InformerMetricsProvider whose every use is noted.
-var metrics = twin{
-	provider[upcache.InformerNameAndResource, upcache.GaugeMetric, upcache.HistogramMetric]{},
-	provider[cache.InformerNameAndResource, cache.GaugeMetric, cache.HistogramMetric]{},
-}
-
-type provider[ID interface{ Name() string }, Gauge, Histogram any] struct{}
-
-func (provider[ID, Gauge, _]) NewQueuedItemMetric(id ID) Gauge {
-	return newMetric("depth of " + id.Name()).(Gauge)
-}
-
-func (provider[ID, _, Histogram]) NewProcessingLatencyMetric(id ID) Histogram {
-	return newMetric("latency of " + id.Name()).(Histogram)
-}
-
-func (provider[ID, Gauge, _]) NewStoreResourceVersionMetric(id ID) Gauge {
-	return newMetric("version of " + id.Name()).(Gauge)
-}
-
-type metric string
-
-func newMetric(name string) any {
-	acting.Load().note("new metric", name)
-	return metric(name)
-}
-
-func (m metric) Set(value float64)     { acting.Load().note(string(m), value) }
-func (m metric) Observe(value float64) { m.Set(value) }
 
 // unsteady wraps indexers with unsteadyLookup.
 func unsteady(indexer twin) twin {

@@ -68,17 +68,6 @@ func TestDiffersQueueStateFromProcess(t *testing.T) {
 	}
 }
 
-// client-go's DeltaFIFO, unlike its other queues, is done before the last initial
-// object has been processed, so a waiter can read a store that lacks it.
-func TestDiffersDeltaFIFODoneAfterProcessing(t *testing.T) {
-	differs(t, "during: closed=true, after: closed=true", "during: closed=false, after: closed=true", func(s *side) string {
-		queue := eachQueue["DeltaFIFO"](s)
-		s.do(queue, "Replace", burst(1), "1")
-		done := func() string { return show(s.get(queue, "Done"), false) }
-		return "during: " + inProcess(s, queue, done) + ", after: " + done()
-	})
-}
-
 // client-go's FIFO goes on counting initial objects that will never be popped,
 // and whoever waits for it to sync waits until something else is written.
 func TestDiffersFIFOSyncsWhenInitialListVanishes(t *testing.T) {
@@ -93,48 +82,6 @@ func TestDiffersFIFOSyncsWhenInitialListVanishes(t *testing.T) {
 			return fmt.Sprint(s.get(queue, "HasSynced"))
 		})
 	}
-}
-
-// If the first list arrives while an earlier delta is being processed, client-go
-// counts that delta as the list, and reports a sync with the list still queued.
-func TestDiffersRealFIFONoEarlySync(t *testing.T) {
-	differs(t, "before the list: true, after: true", "before the list: false, after: true", func(s *side) string {
-		queue := s.get(nil, "NewRealFIFOWithOptions", fields{"AtomicEvents": true, "UnlockWhileProcessing": true})
-		s.do(queue, "Resync")
-		inProcess(s, queue, func() string { return show(s.get(queue, "Replace", burst(1), "1"), false) })
-		before := s.get(queue, "HasSynced")
-		s.do(queue, "Pop", noting("process"))
-		return fmt.Sprintf("before the list: %v, after: %v", before, s.get(queue, "HasSynced"))
-	})
-}
-
-// client-go queues the caller's slice itself, so reusing it changes the list.
-func TestDiffersRealFIFOOwnsList(t *testing.T) {
-	const popped = `Deltas{Delta{Type:DeltaType"ReplacedAll" Object:ReplacedAllInfo{Objects:{%s}}}}`
-	differs(t, fmt.Sprintf(popped, "reused@2"), fmt.Sprintf(popped, "listed@1"), func(s *side) string {
-		queue := s.get(nil, "NewRealFIFOWithOptions", fields{"AtomicEvents": true})
-		list := []any{newThing("listed", 1)}
-		must(queue.(interface{ Replace([]any, string) error }).Replace(list, ""))
-		list[0] = newThing("reused", 2)
-		return show(s.get(queue, "Pop", noting("process")), false)
-	})
-}
-
-// To label a trace, client-go asks for the key of whatever it pops from a long
-// queue. A key function that asserts the type of its objects then panics.
-func TestDiffersRealFIFOKeysOnlyObjects(t *testing.T) {
-	differs(t, "[cache.SyncAllInfo]", "[]", func(s *side) string {
-		var keyed []string
-		queue := s.get(nil, "NewRealFIFOWithOptions", fields{"AtomicEvents": true, "KeyFunction": func(obj any) (string, error) {
-			keyed = append(keyed, fmt.Sprintf("%T", obj))
-			return "", nil
-		}})
-		for range 12 {
-			s.do(queue, "Resync")
-		}
-		s.do(queue, "Pop", noting("process"))
-		return fmt.Sprint(keyed)
-	})
 }
 
 // When a key fails, client-go keeps the objects before it but wakes nobody.

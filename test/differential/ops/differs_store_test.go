@@ -104,12 +104,19 @@ func TestDiffersStoresShrink(t *testing.T) {
 // stored the object without the version, and panics again on every attempt to remove it.
 func TestDiffersStoreUsableAfterIndexPanic(t *testing.T) {
 	const failed = `panic: error "unable to calculate an index entry for key \"a\" on index \"version\": index failed"`
-	differs(t, failed+`; ""; `+failed, failed+`; "1"; nil`, func(s *side) string {
+	upstream, ours := failed+`; ""; `+failed, failed+`; "1"; nil`
+	if !sinceV36 {
+		upstream, ours = failed+"; "+failed, failed+"; nil"
+	}
+	differs(t, upstream, ours, func(s *side) string {
 		store, o := newIndexer(s, map[string]any{"version": byVersion}), newThing("a", 1)
 		o.Labels = map[string]string{"fail": "index"}
 		outcome := func(method string, args ...any) string {
 			result, _ := attempt(s, func(s *side) string { return show(s.get(store, method, args...), false) })
 			return result
+		}
+		if !sinceV36 {
+			return outcome("Add", o) + "; " + outcome("Delete", o)
 		}
 		return outcome("Add", o) + "; " + outcome("LastStoreSyncResourceVersion") + "; " + outcome("Delete", o)
 	})
@@ -118,6 +125,9 @@ func TestDiffersStoreUsableAfterIndexPanic(t *testing.T) {
 // client-go calls a nil option.
 func TestDiffersNilStoreOptionIsIgnored(t *testing.T) {
 	for constructor, args := range map[string][]any{"NewStore": {nil, nil}, "NewIndexer": {nil, nil, nil}, "NewThreadSafeStore": {nil, nil, nil}} {
+		if !sinceV36 && constructor != "NewStore" {
+			continue // it takes no options
+		}
 		differs(t, `panic: error "runtime error: invalid memory address or nil pointer dereference"`, "{}", func(s *side) string {
 			return show(s.get(s.get(nil, constructor, args...), "ListKeys"), false)
 		})

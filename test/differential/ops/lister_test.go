@@ -94,36 +94,3 @@ func TestKeyHelpers(t *testing.T) {
 		p.repeat(all)
 	})
 }
-
-func TestInformerNames(t *testing.T) {
-	check(t, func(p *pair) {
-		p.call(nil, "ResetInformerNamesForTesting")
-		// The empty name fails, which gives a nil *InformerName to call.
-		names := []twin{p.call(nil, "NewInformerName", "")}
-		ids := []twin{api["InformerNameAndResource"]}
-		p.repeat(steps{
-			"new":     func() { names = append(names, p.call(nil, "NewInformerName", oneOf(p, "name", "a", "b"))) },
-			"Name":    func() { p.call(oneOf(p, "of", names...), "Name") },
-			"Release": func() { p.call(oneOf(p, "of", names...), "Release") },
-			"WithResource": func() {
-				gvr := schema.GroupVersionResource{Group: "g", Version: "v", Resource: oneOf(p, "resource", "r", "s")}
-				ids = append(ids, p.call(names[len(names)-1-p.upTo("age", len(names)-1)], "WithResource", gvr))
-			},
-			"reset": func() {
-				if p.rarely("now") {
-					p.call(nil, "ResetInformerNamesForTesting")
-				}
-			},
-			"": func() {
-				p.compare("identities", func(s *side) string {
-					var state []any
-					for _, id := range ids[max(0, len(ids)-3):] {
-						isLast := id[s.index] == ids[len(ids)-1][s.index]
-						state = append(state, s.get(id, "Reserved"), s.get(id, "Name"), s.get(id, "GroupVersionResource"), isLast)
-					}
-					return show(state, false)
-				})
-			},
-		})
-	})
-}

@@ -89,11 +89,12 @@ func (p *pair) queueSteps(queue twin, c *consumer) steps {
 		},
 		"": func() {
 			p.compare("state", func(s *side) string {
-				checker := s.get(queue, "HasSyncedChecker")
-				return showAll([]any{
-					s.get(queue, "HasSynced"), s.get(queue, "IsClosed"),
-					checker == queue[s.index], s.get(checker, "Name"), s.get(checker, "Done"),
-				}, false)
+				state := []any{s.get(queue, "HasSynced"), s.get(queue, "IsClosed")}
+				if sinceV36 {
+					checker := s.get(queue, "HasSyncedChecker")
+					state = append(state, checker == queue[s.index], s.get(checker, "Name"), s.get(checker, "Done"))
+				}
+				return showAll(state, false)
 			})
 		},
 	}
@@ -118,7 +119,10 @@ func burst(n int) (list []any) {
 }
 
 func (p *pair) deltaQueueOptions(k known) fields {
-	options := fields{"Transformer": p.transform(), "Name": oneOf(p, "name", "", "custom")}
+	options := fields{"Transformer": p.transform()}
+	if sinceV36 {
+		options["Name"] = oneOf(p, "name", "", "custom")
+	}
 	if p.flip("key function") {
 		options["KeyFunction"] = p.keyFunc()
 	}
@@ -237,13 +241,17 @@ func TestDeltaFIFO(t *testing.T) {
 
 func (p *pair) realFIFO() (twin, known) {
 	var k known
-	atomic := p.flip("atomic")
+	atomic := sinceV36 && p.flip("atomic")
 	if !atomic {
 		k = p.someKnown()
 	}
 	options := p.deltaQueueOptions(k)
 	if !atomic && p.rarely("deprecated constructor") {
 		return p.construct(nil, "NewRealFIFO", options["KeyFunction"], k, options["Transformer"]), k
+	}
+	if !sinceV36 {
+		delete(options, "Logger")
+		return p.construct(nil, "NewRealFIFOWithOptions", options), k
 	}
 	maps.Copy(options, fields{
 		"AtomicEvents":          atomic,
@@ -255,28 +263,26 @@ func (p *pair) realFIFO() (twin, known) {
 	return p.construct(nil, "NewRealFIFOWithOptions", options), k
 }
 
+func popBatchArgs(batch, single callback) []any {
+	if sinceV36 {
+		return []any{batch, single}
+	}
+	return []any{batch}
+}
+
 func TestRealFIFO(t *testing.T) {
 	check(t, func(p *pair) {
 		queue, k := p.realFIFO()
 		c, stop := p.newConsumer(queue, outwaitProcess)
 		defer stop()
 		all := p.withDeltaSteps(queue, k, p.queueSteps(queue, c))
-		all["Bookmark"] = func() { p.call(queue, "Bookmark", p.version()) }
-		all["PopBatch"] = func() { c.start(queue, "PopBatch", p.process("batch"), p.process("single")) }
+		if sinceV36 {
+			all["Bookmark"] = func() { p.call(queue, "Bookmark", p.version()) }
+		}
+		all["PopBatch"] = func() { c.start(queue, "PopBatch", popBatchArgs(p.process("batch"), p.process("single"))...) }
 		all["Pop again"] = all["PopBatch"]
 		p.repeat(all)
 		p.drain(queue)
-	})
-}
-
-func TestRealFIFOOptionConflicts(t *testing.T) {
-	check(t, func(p *pair) {
-		p.construct(nil, "NewRealFIFOWithOptions", fields{
-			"AtomicEvents":          p.flip("atomic"),
-			"UnlockWhileProcessing": p.flip("unlock"),
-			"EmitDeltaTypeBookmark": p.flip("bookmarks"),
-			"KnownObjects":          oneOf[any](p, "known", known{}, nil),
-		})
 	})
 }
 
@@ -292,7 +298,7 @@ func TestRealFIFOLongBatches(t *testing.T) {
 			sizes[i] = append(sizes[i], len(show(args[0], false)), args[1])
 			return nil
 		})
-		for s.get(queue, "PopBatch", measure, measure) == nil {
+		for s.get(queue, "PopBatch", popBatchArgs(measure, measure)...) == nil {
 		}
 	}
 	if !slices.Equal(sizes[0], sizes[1]) || len(sizes[0]) != 2*5 {

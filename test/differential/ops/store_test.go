@@ -5,7 +5,6 @@ import (
 	"maps"
 	"testing"
 
-	"k8s.io/client-go/features"
 	featuretesting "k8s.io/client-go/features/testing"
 )
 
@@ -13,9 +12,13 @@ var indexFuncs = map[string]any{"tag": byTag, "namespace": byNamespace, "version
 
 // withEachGate runs property with the gate that stores read on, and then off.
 func withEachGate(t *testing.T, property func(p *pair)) {
+	if !sinceV36 {
+		check(t, property)
+		return
+	}
 	for _, on := range []bool{true, false} {
 		t.Run(fmt.Sprint("AtomicFIFO=", on), func(t *testing.T) {
-			featuretesting.SetFeatureDuringTest(t, features.AtomicFIFO, on)
+			featuretesting.SetFeatureDuringTest(t, "AtomicFIFO", on)
 			check(t, property)
 		})
 	}
@@ -35,7 +38,7 @@ func (p *pair) storeOptions() (options []any) {
 	if p.flip("with transformer") {
 		options = append(options, p.construct(nil, "WithTransformer", p.transform()))
 	}
-	if p.flip("with metrics") {
+	if sinceV36 && p.flip("with metrics") {
 		options = append(options, p.construct(nil, "WithStoreMetrics", p.identity(), oneOf[any](p, "provider", metrics, nil)))
 	}
 	return options
@@ -55,7 +58,7 @@ func (p *pair) transaction() fields {
 
 // storeSteps are the methods of Store.
 func (p *pair) storeSteps(store twin) steps {
-	return steps{
+	all := steps{
 		"Add":      func() { p.call(store, "Add", p.object()) },
 		"Update":   func() { p.call(store, "Update", p.object()) },
 		"Delete":   func() { p.call(store, "Delete", p.object()) },
@@ -63,13 +66,18 @@ func (p *pair) storeSteps(store twin) steps {
 		"GetByKey": func() { p.call(store, "GetByKey", p.key()) },
 		"List":     func() { p.callAnyOrder(store, "List") },
 		"Replace":  func() { p.call(store, "Replace", p.objects(), p.version()) },
-		"Bookmark": func() { p.call(store, "Bookmark", p.version()) },
 		"Resync":   func() { p.call(store, "Resync") },
 		"": func() {
 			p.callAnyOrder(store, "ListKeys")
-			p.call(store, "LastStoreSyncResourceVersion")
+			if sinceV36 {
+				p.call(store, "LastStoreSyncResourceVersion")
+			}
 		},
 	}
+	if sinceV36 {
+		all["Bookmark"] = func() { p.call(store, "Bookmark", p.version()) }
+	}
+	return all
 }
 
 // withIndexSteps adds the methods that Indexer and ThreadSafeStore share. After
@@ -112,7 +120,10 @@ func TestStoreAndIndexer(t *testing.T) {
 		if p.flip("indexer") {
 			constructor, args = "NewIndexer", append(args, p.indexers())
 		}
-		store := p.construct(nil, constructor, append(args, p.storeOptions()...)...)
+		if sinceV36 || constructor == "NewStore" {
+			args = append(args, p.storeOptions()...)
+		}
+		store := p.construct(nil, constructor, args...)
 		all := p.storeSteps(store)
 		all["Transaction"] = func() {
 			p.call(store, "Transaction", listOf(p, func() any { return p.transaction() })...)
@@ -137,18 +148,20 @@ func TestStoreAndIndexer(t *testing.T) {
 func TestThreadSafeStore(t *testing.T) {
 	withEachGate(t, func(p *pair) {
 		args := []any{p.indexers(), map[string]any{}}
-		if p.flip("with metrics") {
+		if sinceV36 && p.flip("with metrics") {
 			args = append(args, p.construct(nil, "WithThreadSafeStoreMetrics", p.identity(), oneOf[any](p, "provider", metrics, nil)))
 		}
 		store := p.construct(nil, "NewThreadSafeStore", args...)
 		all := p.storeSteps(store)
 		delete(all, "GetByKey")
+		if sinceV36 {
+			all["DeleteWithObject"] = func() { p.call(store, "DeleteWithObject", p.key(), p.object()) }
+		}
 		maps.Copy(all, steps{
-			"Add":              func() { p.call(store, "Add", p.key(), p.object()) },
-			"Update":           func() { p.call(store, "Update", p.key(), p.object()) },
-			"Delete":           func() { p.call(store, "Delete", p.key()) },
-			"DeleteWithObject": func() { p.call(store, "DeleteWithObject", p.key(), p.object()) },
-			"Get":              func() { p.call(store, "Get", p.key()) },
+			"Add":    func() { p.call(store, "Add", p.key(), p.object()) },
+			"Update": func() { p.call(store, "Update", p.key(), p.object()) },
+			"Delete": func() { p.call(store, "Delete", p.key()) },
+			"Get":    func() { p.call(store, "Get", p.key()) },
 			"Replace": func() {
 				items := map[string]any{}
 				for _, obj := range p.objects() {
@@ -189,7 +202,7 @@ func TestFakeCustomStore(t *testing.T) {
 			{"List", []any{"x"}}, {"ListKeys", []string{"x"}}, {"Get", "x", true, failed}, {"GetByKey", "y", true, failed},
 			{"Bookmark"}, {"LastStoreSyncResourceVersion", "7"},
 		} {
-			if name := f[0].(string); p.flip(name) {
+			if name := f[0].(string); (sinceV36 || name != "Bookmark" && name != "LastStoreSyncResourceVersion") && p.flip(name) {
 				funcs[name+"Func"] = noting(name, f[1:]...)
 			}
 		}

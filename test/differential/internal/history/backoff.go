@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+
+	"example.com/reinform/test/differential/internal/subject"
 )
 
 var (
@@ -70,6 +72,9 @@ func (b *backoff) begin(now time.Duration) {
 			states = append(states, backoffState{b.shape.Duration, b.grown(b.shape.Duration), now})
 		}
 		if !due || b.ours && b.health != healthyWatch {
+			if subject.Release < 36 {
+				state.lastReset = now // it resets only after a quiet spell
+			}
 			states = append(states, backoffState{state.next, b.grown(state.next), state.lastReset})
 		}
 	}

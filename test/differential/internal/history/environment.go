@@ -7,13 +7,18 @@ import (
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	"k8s.io/client-go/features"
 	"k8s.io/klog/v2"
+
+	"example.com/reinform/test/differential/internal/subject"
 )
+
+// AtomicFIFO is a gate that client-go has from v0.36 on.
+const AtomicFIFO features.Feature = "AtomicFIFO"
 
 // gates are those that tools/cache reads. All are on by default.
 var gates = []string{
 	string(features.WatchListClient),
-	string(features.AtomicFIFO),
-	string(features.UnlockWhileProcessingFIFO),
+	string(AtomicFIFO),
+	"UnlockWhileProcessingFIFO",
 	string(features.InOrderInformersBatchProcess),
 	string(features.InformerResourceVersion),
 	string(features.InOrderInformers),
@@ -57,7 +62,8 @@ func (s Setup) gateOn(feature features.Feature) bool {
 
 // atomic reports whether upstream's informer applies a list in one piece.
 func (s Setup) atomic() bool {
-	return (s.Client == Shared || s.Client == Unshared) && s.gateOn(features.InOrderInformers) && s.gateOn(features.AtomicFIFO)
+	return (s.Client == Shared || s.Client == Unshared) && s.gateOn(features.InOrderInformers) &&
+		subject.Release >= 36 && s.gateOn(AtomicFIFO)
 }
 
 // onDeltaFIFO reports whether upstream queues by key, so that the order within a burst is a race.

@@ -62,7 +62,7 @@ func setup(t *rapid.T, paged bool) Setup {
 	s.Resync = pick(t, 0, 0, 20*time.Second, 90*time.Second)
 	s.Transform, s.Described, s.Paced = often(t), often(t), seldom(t)
 	if s.Client == Shared || s.Client == Unshared {
-		s.Metrics = often(t)
+		s.Metrics = often(t) && subject.Release >= 36
 	} else {
 		s.SkipResyncs = seldom(t)
 	}
@@ -72,7 +72,7 @@ func setup(t *rapid.T, paged bool) Setup {
 		s.MinWatchTimeout = pick(t, 0, 0, time.Minute, time.Hour)
 	}
 	if s.Client == Reflector {
-		s.RetryInternal, s.OwnBackoff, s.PlainSink = often(t), seldom(t), seldom(t)
+		s.RetryInternal, s.OwnBackoff, s.PlainSink = often(t), seldom(t) && subject.Release >= 36, seldom(t)
 	} else if s.Client != Unshared {
 		s.ErrorHandler = often(t)
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/reinform/internal/fakeserver"
+	"example.com/reinform/test/differential/internal/subject"
 )
 
 // unwind is how long a request takes to fail once its context has ended. Were it immediate, upstream
@@ -140,7 +141,7 @@ func (r *replay) showRequest(request fakeserver.Request) {
 		{"watch", true, o.Watch},
 		{"initialEvents", request.Verb == fakeserver.VerbStream, o.SendInitialEvents != nil},
 		{"selectors", o.LabelSelector + o.FieldSelector, o.LabelSelector+o.FieldSelector != ""},
-		{"shard", o.ShardSelector == shard.String(), o.ShardSelector != ""},
+		{"shard", r.setup.Sharded && fakeserver.ShardOf(o) == subject.HalfShard.String(), fakeserver.ShardOf(o) != ""},
 		{"timeout", "in range", o.TimeoutSeconds != nil},
 	} {
 		if part.set {

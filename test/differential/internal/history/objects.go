@@ -9,7 +9,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/sharding"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 
@@ -111,5 +110,7 @@ func garbage(n int, version string) watch.Event {
 	}
 }
 
-// shard holds about half of the objects.
-var shard = sharding.NewSelector(sharding.ShardRangeRequirement{Key: "object.metadata.uid", Start: "0x0000000000000000", End: "0x8000000000000000"})
+func inHalfShard(object *corev1.ConfigMap) bool {
+	matches, _ := subject.HalfShard.Matches(object)
+	return matches
+}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"example.com/reinform/test/differential/internal/subject"
 )
 
 // observe writes what has happened and changed since it last ran. All goroutines must be idle.
@@ -80,7 +82,7 @@ func (r *replay) observeInformer() {
 	}
 	// Without atomic events the store's version is that of whichever object came last out of a map.
 	if r.setup.atomic() {
-		r.show("store version", store.LastStoreSyncResourceVersion())
+		r.show("store version", subject.VersionOf(store))
 	}
 	if r.setup.Metrics {
 		r.show("metrics", r.meters.take(r.setup.atomic()))

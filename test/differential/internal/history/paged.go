@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"example.com/reinform/internal/fakeserver"
+	"example.com/reinform/test/differential/internal/subject"
 )
 
 // connectPaged serves a history in which the two sides send different requests. It takes each to an
@@ -84,7 +85,7 @@ func (r *replay) leastPages() int {
 	}
 	objects := 0
 	for _, object := range r.server.Objects() {
-		if inShard, _ := shard.Matches(object); inShard || !r.setup.ServerShards {
+		if !r.setup.ServerShards || inHalfShard(object) {
 			objects++
 		}
 	}
@@ -94,7 +95,7 @@ func (r *replay) leastPages() int {
 
 func (r *replay) followsPolicy(request fakeserver.Request) bool {
 	o, policy := request.Options, r.setup.Policy
-	if r.setup.Sharded && o.ShardSelector != shard.String() {
+	if r.setup.Sharded && fakeserver.ShardOf(o) != subject.HalfShard.String() {
 		return false
 	}
 	switch request.Verb {

@@ -79,7 +79,7 @@ func newReplay(setup Setup, kit subject.Kit) *replay {
 	config := setup.Server
 	config.IgnoreTimeouts = true // they are random; a Close step stands in for them
 	if setup.ServerShards {
-		config.Shards = []fakeserver.ShardSelector{shard}
+		config.Shards = []fakeserver.ShardSelector{subject.HalfShard}
 	}
 	r.server = fakeserver.New(config)
 	r.server.Intercept(r.hold)
@@ -128,7 +128,7 @@ func (r *replay) options() subject.Options {
 		o.Name, o.Description = "mirror", "config maps"
 	}
 	if s.Sharded {
-		o.Shard = shard
+		o.Shard = subject.HalfShard
 	}
 	if s.RetryInternal {
 		o.RetryInternalErrors = 30 * time.Second

@@ -6,7 +6,6 @@ import (
 	"context"
 
 	"example.com/reinform/cache"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"example.com/reinform/test/differential/internal/subject"
 )
@@ -27,13 +26,12 @@ func (Kit) WaitForCacheSync(stop <-chan struct{}, synced func() bool) bool {
 
 func (Kit) NewReflector(o subject.Options, sink subject.Sink) subject.Reflector {
 	options := cache.ReflectorOptions{
-		Logger:          o.Logger,
 		Name:            o.Name,
 		TypeDescription: o.Description,
 		ResyncPeriod:    o.Resync,
 		MinWatchTimeout: o.MinWatchTimeout,
-		Backoff:         o.Backoff,
 	}
+	laterReflectorOptions(&options, o)
 	reflectorPolicy(&options, o.Policy)
 	if o.Transform != nil {
 		sink = transformingSink{sink, o.Transform}
@@ -72,31 +70,6 @@ func errorHandler(o subject.Options) cache.WatchErrorHandlerWithContext {
 		o.OnError(err)
 		cache.DefaultWatchErrorHandler(ctx, r, err)
 	}
-}
-
-// metrics takes the one informer name from whichever informer had it.
-func metrics(o subject.Options) (cache.InformerNameAndResource, cache.InformerMetricsProvider) {
-	if o.Metrics == nil {
-		return cache.InformerNameAndResource{}, nil
-	}
-	cache.ResetInformerNamesForTesting()
-	name, err := cache.NewInformerName("measured")
-	must(err)
-	return name.WithResource(schema.GroupVersionResource{Version: "v1", Resource: "configmaps"}), provider{o.Metrics}
-}
-
-type provider struct{ subject.Metrics }
-
-func (p provider) NewQueuedItemMetric(id cache.InformerNameAndResource) cache.GaugeMetric {
-	return p.New("queued", id.Name())
-}
-
-func (p provider) NewProcessingLatencyMetric(id cache.InformerNameAndResource) cache.HistogramMetric {
-	return p.New("latency", id.Name())
-}
-
-func (p provider) NewStoreResourceVersionMetric(id cache.InformerNameAndResource) cache.GaugeMetric {
-	return p.New("version", id.Name())
 }
 
 func must(err error) {

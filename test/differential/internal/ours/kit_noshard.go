@@ -6,13 +6,12 @@ package ours
 
 import (
 	"example.com/reinform/cache"
-	"k8s.io/apimachinery/pkg/sharding"
 
 	"example.com/reinform/test/differential/internal/subject"
 )
 
 // Sharding came with v0.38.
 
-func shardedSource(o subject.Options) cache.ListerWatcher              { return o.Source }
-func shardOption(*cache.SharedIndexInformerOptions, sharding.Selector) {}
-func setShard(cache.SharedInformer, sharding.Selector) error           { return nil }
+func shardedSource(o subject.Options) cache.ListerWatcher                  { return o.Source }
+func shardOption(*cache.SharedIndexInformerOptions, subject.ShardSelector) {}
+func setShard(cache.SharedInformer, subject.ShardSelector) error           { return nil }

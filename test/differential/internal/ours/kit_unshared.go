@@ -11,7 +11,6 @@ import (
 // NewUnshared needs Indexers that are not nil.
 func (Kit) NewUnshared(o subject.Options, handler subject.Handler) subject.Informer {
 	options := cache.InformerOptions{
-		Logger:          o.Logger,
 		ListerWatcher:   shardedSource(o),
 		ObjectType:      o.Type,
 		Handler:         handler,
@@ -20,7 +19,7 @@ func (Kit) NewUnshared(o subject.Options, handler subject.Handler) subject.Infor
 		Indexers:        indexers(o.Indexers),
 		Transform:       o.Transform,
 	}
-	options.Identifier, options.InformerMetricsProvider = metrics(o)
+	laterInformerOptions(&options, o)
 	informerPolicy(&options, o.Policy)
 	store, controller := cache.NewInformerWithOptions(options)
 	return unshared{controller, store.(cache.Indexer)}
@@ -76,6 +75,4 @@ type unshared struct {
 
 func (u unshared) Indexer() subject.Indexer { return u.store }
 
-func (u unshared) Checker() (string, <-chan struct{}) {
-	return u.HasSyncedChecker().Name(), u.HasSyncedChecker().Done()
-}
+func (u unshared) Checker() (string, <-chan struct{}) { return checkerOf(u) }

@@ -1,4 +1,4 @@
-//go:build before_v37
+//go:build before_v37 && !before_v36
 
 package subject
 

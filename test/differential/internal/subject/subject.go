@@ -8,7 +8,6 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/sharding"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/klog/v2"
@@ -29,7 +28,7 @@ type Kit interface {
 	WaitForCacheSync(stop <-chan struct{}, synced func() bool) bool
 }
 
-// Options holds the options of every constructor. Each takes those that it has.
+// Options holds the options of every constructor. Each takes those that it has in the release under test.
 type Options struct {
 	Source      Source
 	Type        runtime.Object
@@ -51,7 +50,7 @@ type Options struct {
 	// Policy is ignored by upstream.
 	Policy PagePolicy
 	// Shard needs client-go v0.38.
-	Shard sharding.Selector
+	Shard ShardSelector
 	// UseSetters gives a shared informer its policy and shard after construction.
 	UseSetters bool
 }
@@ -116,7 +115,14 @@ type Store interface {
 	List() []any
 	ListKeys() []string
 	GetByKey(string) (any, bool, error)
-	LastStoreSyncResourceVersion() string
+}
+
+// VersionOf returns a store's LastStoreSyncResourceVersion, a method that came with client-go v0.36.
+func VersionOf(store Store) string {
+	if versioned, ok := store.(interface{ LastStoreSyncResourceVersion() string }); ok {
+		return versioned.LastStoreSyncResourceVersion()
+	}
+	return "no such method"
 }
 
 // Indexer is part of an Indexer.
@@ -142,7 +148,7 @@ type Reflector interface {
 type Informer interface {
 	Runner
 	HasSynced() bool
-	// Checker returns the name and channel of HasSyncedChecker.
+	// Checker returns the name and channel of HasSyncedChecker, or zero values before v0.36.
 	Checker() (string, <-chan struct{})
 	Indexer() Indexer
 }

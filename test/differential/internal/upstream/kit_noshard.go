@@ -3,7 +3,6 @@
 package upstream
 
 import (
-	"k8s.io/apimachinery/pkg/sharding"
 	"k8s.io/client-go/tools/cache"
 
 	"example.com/reinform/test/differential/internal/subject"
@@ -11,6 +10,6 @@ import (
 
 // Sharding came with v0.38.
 
-func shardedSource(o subject.Options) cache.ListerWatcher              { return o.Source }
-func shardOption(*cache.SharedIndexInformerOptions, sharding.Selector) {}
-func setShard(cache.SharedInformer, sharding.Selector) error           { return nil }
+func shardedSource(o subject.Options) cache.ListerWatcher                  { return o.Source }
+func shardOption(*cache.SharedIndexInformerOptions, subject.ShardSelector) {}
+func setShard(cache.SharedInformer, subject.ShardSelector) error           { return nil }

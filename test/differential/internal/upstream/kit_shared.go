@@ -15,7 +15,7 @@ func (Kit) NewShared(o subject.Options) subject.Shared {
 		Indexers:          indexers(o.Indexers),
 		ObjectDescription: o.Description,
 	}
-	options.Identifier, options.InformerMetricsProvider = metrics(o)
+	laterSharedOptions(&options, o)
 	if !o.UseSetters {
 		sharedPolicy(&options, o.Policy)
 		shardOption(&options, o.Shard)
@@ -38,9 +38,7 @@ type shared struct{ cache.SharedIndexInformer }
 
 func (s shared) Indexer() subject.Indexer { return s.GetIndexer() }
 
-func (s shared) Checker() (string, <-chan struct{}) {
-	return s.HasSyncedChecker().Name(), s.HasSyncedChecker().Done()
-}
+func (s shared) Checker() (string, <-chan struct{}) { return checkerOf(s) }
 
 func (s shared) AddHandler(handler subject.Handler, resync *time.Duration, logger *klog.Logger) (subject.Registration, error) {
 	var registration cache.ResourceEventHandlerRegistration
