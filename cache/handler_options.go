@@ -7,7 +7,8 @@ import (
 	"k8s.io/utils/ptr"
 )
 
-// A ResourceEventHandlerRegistration stands for one handler on one informer.
+// A ResourceEventHandlerRegistration stands for one handler on one informer. It
+// tells whether the handler has synced, and that informer's RemoveEventHandler takes it.
 type ResourceEventHandlerRegistration interface {
 	// HasSynced reports whether the informer has synced and the handler has
 	// returned from every add of its initial list.

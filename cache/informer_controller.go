@@ -9,14 +9,16 @@ import (
 // A Controller runs a reflector and processes what it brings. [New] and
 // [NewInformerWithOptions] return one, and a shared informer has a view of itself as one.
 type Controller interface {
-	// RunWithContext works until ctx ends, and closes the queue if there is one.
+	// RunWithContext fills a queue from the ListerWatcher and processes what it pops.
+	// It blocks until ctx ends, and closes the queue. It must be called only once.
 	RunWithContext(ctx context.Context)
 	// Run is RunWithContext until stopCh is closed.
 	Run(stopCh <-chan struct{})
 	// HasSynced reports whether the first list has been processed.
 	HasSynced() bool
 	syncChecking
-	// LastSyncResourceVersion returns the last version that the reflector saw.
+	// LastSyncResourceVersion returns the last resourceVersion that the reflector saw,
+	// or "" before Run.
 	LastSyncResourceVersion() string
 }
 

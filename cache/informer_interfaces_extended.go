@@ -6,6 +6,9 @@ import "context"
 
 // addedMethods is what SharedIndexInformer has beyond client-go's.
 type addedMethods interface {
-	// AddContextEventHandlerWithOptions is the function of that name, applied to this informer.
+	// AddContextEventHandlerWithOptions registers a handler that is removed when ctx
+	// ends, and that logs to the logger of ctx unless options has one. Otherwise it is
+	// AddEventHandlerWithOptions. The function [AddContextEventHandlerWithOptions] says
+	// more, and also works on wrappers and fakes that lack this method.
 	AddContextEventHandlerWithOptions(ctx context.Context, handler ResourceEventHandler, options HandlerOptions) (ResourceEventHandlerRegistration, error)
 }

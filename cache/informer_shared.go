@@ -19,7 +19,13 @@ import (
 )
 
 // NewSharedIndexInformerWithOptions returns an informer for the objects of lw,
-// which have the type of exampleObject.
+// which have the type of exampleObject. It starts nothing.
+//
+// If options.ResyncPeriod is zero, no handler ever gets a resync. Otherwise the
+// informer looks for handlers that are due at an interval that Run fixes: the
+// shortest among that period and those that handlers have asked for by then. A
+// handler's period is at least a second, and in effect is rounded up to a multiple
+// of that interval.
 func NewSharedIndexInformerWithOptions(lw ListerWatcher, exampleObject runtime.Object, options SharedIndexInformerOptions) SharedIndexInformer {
 	s := &sharedIndexInformer{
 		source:      lw,

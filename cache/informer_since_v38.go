@@ -50,7 +50,8 @@ func NewShardedListWatch(lw ListerWatcher, selector sharding.Selector) ListerWat
 // GVRSyncResult is a SyncResult for informers that are known by their resource.
 type GVRSyncResult struct {
 	// Err is nil if all synced, and otherwise why the wait ended.
-	Err    error
+	Err error
+	// Synced tells, by its resource, whether each informer synced.
 	Synced map[schema.GroupVersionResource]bool
 }
 

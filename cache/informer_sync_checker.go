@@ -20,9 +20,10 @@ type syncChecking interface {
 	HasSyncedChecker() DoneChecker
 }
 
-// A DoneChecker is something that finishes once and can be waited for.
+// A DoneChecker is something that finishes once. Unlike an [InformerSynced] it can
+// be waited for without polling, by [WaitFor]. [IsDone] asks without waiting.
 type DoneChecker interface {
-	// Name describes it, for logs.
+	// Name describes it, for logs. It may be computed at each call.
 	Name() string
 	// Done returns a channel that is closed when it has finished.
 	Done() <-chan struct{}
@@ -31,8 +32,11 @@ type DoneChecker interface {
 // IsDone reports whether checker has finished.
 func IsDone(checker DoneChecker) bool { return isClosed(checker.Done()) }
 
-// WaitFor reports whether all checkers finish before ctx ends. Unless what is
-// empty, it logs its start, each checker as it finishes, and those that do not.
+// WaitFor reports whether all checkers finish before ctx ends. It does not poll, so
+// it returns at once when they have, and lets no time pass under synctest.
+//
+// Unless what is empty, it logs its start, each checker as it finishes, and those
+// that do not. It logs at level 0; for less, put logger.V(n) into ctx.
 func WaitFor(ctx context.Context, what string, checkers ...DoneChecker) bool {
 	logger := klog.FromContext(ctx)
 	if what != "" {
@@ -67,10 +71,12 @@ func WaitFor(ctx context.Context, what string, checkers ...DoneChecker) bool {
 	return unfinished == nil
 }
 
-// SyncResult is the outcome of waiting for a factory's informers.
+// SyncResult is the outcome of waiting for a factory's informers. It says nothing
+// of their handlers: to wait for those, pass their registrations' checkers to [WaitFor].
 type SyncResult struct {
 	// Err is nil if all synced, and otherwise why the wait ended.
-	Err    error
+	Err error
+	// Synced tells, by the type of its objects, whether each informer synced.
 	Synced map[reflect.Type]bool
 }
 

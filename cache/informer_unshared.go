@@ -8,7 +8,8 @@ import (
 )
 
 // NewInformerWithOptions returns a store, and a controller that keeps it current
-// and calls the handler. Only the controller should write to the store.
+// and calls the handler while it runs. Only read the store: a write makes the
+// handler's events wrong.
 func NewInformerWithOptions(options InformerOptions) (Store, Controller) {
 	if options.Indexers == nil {
 		options.Indexers = Indexers{}

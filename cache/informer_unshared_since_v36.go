@@ -15,24 +15,29 @@ import (
 // InformerOptions describes an informer with one handler. ListerWatcher,
 // ObjectType and Handler are required.
 type InformerOptions struct {
-	// Logger is for the queue. The reflector logs to that of Run's context.
-	Logger        *klog.Logger
+	// Logger is for the queue, and defaults to klog.Background. The reflector logs to
+	// that of Run's context.
+	Logger *klog.Logger
+	// ListerWatcher lists and watches the objects.
 	ListerWatcher ListerWatcher
 	// ObjectType is an example of the objects that a watch may bring.
 	ObjectType runtime.Object
 	// Handler is called in order on the goroutine of Run, after the store has
 	// changed. While it runs, the store stands still.
 	Handler ResourceEventHandler
-	// ResyncPeriod is the time between updates for every object. Zero means never.
+	// ResyncPeriod is the time between updates for every object, changed or not, as
+	// for checking an outside system again. They ask the server nothing. Zero means never.
 	ResyncPeriod time.Duration
-	// MinWatchTimeout is as in ReflectorOptions.
+	// MinWatchTimeout is the least timeout that a watch asks for. Zero, and any value
+	// below five minutes, means five minutes.
 	MinWatchTimeout time.Duration
 	// Indexers index the store, which is then an Indexer.
 	Indexers Indexers
 	// Transform is applied once to each object before it is stored.
 	Transform TransformFunc
-	// Identifier and InformerMetricsProvider are as in SharedIndexInformerOptions.
-	Identifier              InformerNameAndResource
+	// Identifier labels the informer's metrics. Without one it publishes none.
+	Identifier InformerNameAndResource
+	// InformerMetricsProvider stands in for the one given to SetInformerMetricsProvider.
 	InformerMetricsProvider InformerMetricsProvider
 	// PagePolicy bounds the replies to lists. A wrong one is reported as a failed list.
 	PagePolicy PagePolicy

@@ -14,8 +14,9 @@ import (
 type InformerSynced func() bool
 
 // WaitForCacheSync asks cacheSyncs at once and then every 100 ms until all are
-// true, and reports false if stopCh is closed first. [WaitFor] and [WaitForSync]
-// return sooner, because they do not poll.
+// true. It reports false if stopCh is closed first, and a controller should then
+// stop. [WaitForNamedCacheSync] also logs, and [WaitForSync] does not poll and says
+// why an informer has not synced.
 func WaitForCacheSync(stopCh <-chan struct{}, cacheSyncs ...InformerSynced) bool {
 	// Tests on fake clients count on this pause, in which the fake's watch opens.
 	return wait.PollImmediateUntil(100*time.Millisecond, func() (bool, error) {
@@ -28,7 +29,8 @@ func WaitForNamedCacheSync(controllerName string, stopCh <-chan struct{}, cacheS
 	return waitAndLog(wait.ContextForChannel(stopCh), cacheSyncs, "controller", controllerName)
 }
 
-// WaitForNamedCacheSyncWithContext is WaitForNamedCacheSync with the end and the logger of ctx.
+// WaitForNamedCacheSyncWithContext is WaitForNamedCacheSync with the end and the
+// logger of ctx. It logs at level 0; for less, put logger.V(n) into ctx.
 func WaitForNamedCacheSyncWithContext(ctx context.Context, cacheSyncs ...InformerSynced) bool {
 	return waitAndLog(ctx, cacheSyncs)
 }

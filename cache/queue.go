@@ -24,7 +24,8 @@ type Queue interface {
 
 	// Pop waits for an entry, removes it, and returns it with the result of
 	// passing it to the function. A failed entry is not put back. If the queue
-	// is closed and empty, the error is [ErrFIFOClosed].
+	// is closed and empty, the error is [ErrFIFOClosed]. Call it from one goroutine,
+	// or the functions may run at the same time.
 	Pop(PopProcessFunc) (any, error)
 
 	// HasSynced reports whether the initial list has been processed. That is

@@ -20,6 +20,7 @@ import (
 type Config struct {
 	// Queue is filled from ListerWatcher and popped into Process.
 	Queue
+	// ListerWatcher lists and watches the objects.
 	ListerWatcher
 
 	// Process is called for each popped item, in order, on the goroutine of Run.
@@ -35,13 +36,16 @@ type Config struct {
 	ObjectDescription string
 	// FullResyncPeriod is the time between resyncs. Zero means never.
 	FullResyncPeriod time.Duration
-	// MinWatchTimeout is as in ReflectorOptions.
+	// MinWatchTimeout is the least timeout that a watch asks for. Zero, and any value
+	// below five minutes, means five minutes.
 	MinWatchTimeout time.Duration
 	// ShouldResync, if set, may veto each resync.
 	ShouldResync ShouldResyncFunc
 
 	// WatchErrorHandler, if set, wins over WatchErrorHandlerWithContext.
-	WatchErrorHandler            WatchErrorHandler
+	WatchErrorHandler WatchErrorHandler
+	// WatchErrorHandlerWithContext hears of each failure to list or to open a watch.
+	// The default is DefaultWatchErrorHandler.
 	WatchErrorHandlerWithContext WatchErrorHandlerWithContext
 
 	// WatchListPageSize is as in Reflector.

@@ -67,6 +67,7 @@ type KeyLister interface {
 
 // KeyGetter looks into a collection by key.
 type KeyGetter interface {
+	// GetByKey returns the object with this key, and whether there is one.
 	GetByKey(key string) (value any, exists bool, err error)
 }
 

@@ -10,9 +10,14 @@ import (
 	"example.com/reinform/internal/shrink"
 )
 
-// DeltaFIFO is a [Queue] in which a key waits with all its changes, and is
-// popped as a [Deltas]. Keys are popped in the order of their first waiting
-// change. Two deletions in a row are merged.
+// DeltaFIFO is a [Queue] in which a key waits with all its changes, and is popped
+// as a [Deltas]. It suits a consumer that wants everything that happened to an
+// object since it last saw it, deletions and resyncs included. Keys are popped in
+// the order of their first waiting change. Two deletions in a row are merged, and
+// one that was seen wins over a [DeletedFinalStateUnknown].
+//
+// Pop's function holds the queue's lock. So it is the one place to change the
+// KnownObjects safely, and while it runs no producer can add.
 type DeltaFIFO struct {
 	queueBase
 	deltaSource

@@ -2,9 +2,11 @@ package cache
 
 import "example.com/reinform/internal/shrink"
 
-// FIFO is a [Queue] of objects, in which a key waits with only its latest
-// object. An object that is deleted while it waits is never popped. To see
-// every change, use [RealFIFO] or [DeltaFIFO].
+// FIFO is a [Queue] of objects, in which a key waits with only its latest object.
+// Keys are popped in the order in which they began to wait, so an object that
+// changes many times meanwhile is processed once. One that is deleted while it
+// waits is never popped, and nothing is resynced. To see every change, use
+// [RealFIFO] or [DeltaFIFO].
 type FIFO struct {
 	queueBase
 	keyFunc KeyFunc

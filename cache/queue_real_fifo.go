@@ -6,8 +6,8 @@ import (
 	"k8s.io/utils/trace"
 )
 
-// RealFIFO is a [Queue] that delivers every change, in the order of arrival,
-// and merges none.
+// RealFIFO is a [Queue] that delivers every change, deletions included, in the order
+// of arrival across all objects, and merges none. It is for a single consumer.
 type RealFIFO struct {
 	queueBase
 	deltaSource

@@ -57,11 +57,15 @@ type RetryWithDeadline = reflector.RetryWithDeadline
 // ReflectorStore is the part of a Store that a Reflector needs. Resync is called
 // on a goroutine of its own, and all else in order on the reflector's.
 type ReflectorStore interface {
+	// Add gets the object of an Added event.
 	Add(obj any) error
+	// Update gets the object of a Modified event.
 	Update(obj any) error
+	// Delete gets the object of a Deleted event, in its last state.
 	Delete(obj any) error
 	// Replace gets a complete list, which it may keep, and the list's resourceVersion.
 	Replace([]any, string) error
+	// Resync is called at each resync period. A plain store does nothing.
 	Resync() error
 }
 
@@ -76,6 +80,7 @@ type TransformingStore interface {
 // ResourceVersionUpdater is implemented by a ReflectorStore that wants the
 // resourceVersion after each watch event, bookmarks included.
 type ResourceVersionUpdater interface {
+	// UpdateResourceVersion is called once the store has had the event.
 	UpdateResourceVersion(resourceVersion string)
 }
 

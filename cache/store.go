@@ -7,8 +7,12 @@ import (
 	"example.com/reinform/reflector"
 )
 
-// A Store holds objects by key, and is safe for concurrent use. The objects that
-// it returns are shared and must not be edited. A failing key function gives a KeyError.
+// A Store holds objects by key, and works out an object's key itself. A [Reflector]
+// can keep one current. A failing key function gives a [KeyError].
+//
+// The stores of this package are safe for concurrent use. The objects that they
+// return are the stored ones and must not be edited: that races with other
+// readers, and no index follows it.
 type Store interface {
 	// Add stores obj, in place of any object with its key.
 	Add(obj any) error
@@ -25,9 +29,10 @@ type Store interface {
 	Get(obj any) (item any, exists bool, err error)
 	// GetByKey returns the stored object with this key.
 	GetByKey(key string) (item any, exists bool, err error)
-	// Replace sets the contents and the version at once. Until then, reads give the old contents.
+	// Replace sets the contents and the resourceVersion at once. Until then, reads
+	// give the old contents. The store may keep the slice, so do not use it again.
 	Replace([]any, string) error
-	// Resync does nothing in a plain store.
+	// Resync does nothing in a plain store. A queue queues its known objects again.
 	Resync() error
 }
 

@@ -11,7 +11,9 @@ import (
 	"example.com/reinform/internal/table"
 )
 
-// An Indexer is a Store that also finds objects by indexed values.
+// An Indexer is a Store that also finds objects by indexed values. Each index has a
+// name and an [IndexFunc], which gives any number of values for an object. Neither
+// a name nor a value is a store's key. An unknown name is an error, or no values.
 type Indexer interface {
 	Store
 	// Index returns the objects that share an indexed value with obj.
@@ -51,7 +53,8 @@ func MetaNamespaceIndexFunc(obj any) ([]string, error) {
 	return []string{name.Namespace}, err
 }
 
-// IndexFuncToKeyFuncAdapter makes a KeyFunc of an IndexFunc that gives exactly one value.
+// IndexFuncToKeyFuncAdapter makes a KeyFunc of an IndexFunc that gives each object
+// one value of its own. No value, or several, is an error.
 func IndexFuncToKeyFuncAdapter(indexFunc IndexFunc) KeyFunc {
 	return func(obj any) (string, error) {
 		switch values, err := indexFunc(obj); {

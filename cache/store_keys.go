@@ -19,6 +19,7 @@ type KeyError struct {
 	Err error
 }
 
+// Error names the object and the cause.
 func (k KeyError) Error() string {
 	return fmt.Sprintf("couldn't create key for object %+v: %v", k.Obj, k.Err)
 }
@@ -46,7 +47,10 @@ type DeletedFinalStateUnknown struct {
 	Obj any
 }
 
-// MetaNamespaceKeyFunc returns "namespace/name", or "name" for an object with no namespace.
+// MetaNamespaceKeyFunc is the usual [KeyFunc]. It returns "namespace/name", or
+// "name" for an object with no namespace. obj must have metadata or be an
+// [ExplicitKey]; for a tombstone, use [DeletionHandlingMetaNamespaceKeyFunc].
+// [ObjectToName] gives the same as a struct.
 func MetaNamespaceKeyFunc(obj any) (string, error) {
 	if explicit, ok := obj.(ExplicitKey); ok {
 		return string(explicit), nil
@@ -88,7 +92,7 @@ func MetaObjectToName(obj metav1.Object) ObjectName {
 	return ObjectName{Namespace: obj.GetNamespace(), Name: obj.GetName()}
 }
 
-// SplitMetaNamespaceKey undoes MetaNamespaceKeyFunc.
+// SplitMetaNamespaceKey undoes [MetaNamespaceKeyFunc]. More than one slash is an error.
 func SplitMetaNamespaceKey(key string) (namespace, name string, err error) {
 	namespace, name, namespaced := strings.Cut(key, "/")
 	if !namespaced {

@@ -9,15 +9,9 @@ import (
 	"k8s.io/klog/v2"
 )
 
-// MutationCache lays the results of a controller's own writes over a store that
-// has not seen them yet. It is safe for concurrent use. A write may be forgotten
-// at any time, so a read gives a state that once held, not always the latest.
 type MutationCache interface {
-	// GetByKey returns the later of the stored and the written object.
 	GetByKey(key string) (any, bool, error)
-	// ByIndex does the same for each object in an index. It needs an indexer.
 	ByIndex(indexName, indexKey string) ([]any, error)
-	// Mutation records an object that the server returned from a write.
 	Mutation(any)
 }
 

@@ -15,6 +15,8 @@ import (
 // MutationCache lays the results of a controller's own writes over a store that
 // has not seen them yet. It is safe for concurrent use. A write may be forgotten
 // at any time, so a read gives a state that once held, not always the latest.
+// From client-go v0.37 on, event handlers make it more exact by calling
+// OnAddOrUpdate and OnDelete.
 type MutationCache interface {
 	// GetByKey returns the later of the stored and the written object.
 	GetByKey(key string) (any, bool, error)
@@ -41,8 +43,9 @@ type MutationCacheOptions struct {
 	// TTL is how long a write is kept. The default is 5 minutes.
 	TTL time.Duration
 
-	// IncludeAdds also returns written objects that the store lacks. One that was
-	// deleted before the informer saw it is then returned until its TTL is over.
+	// IncludeAdds also returns written objects that the store lacks. One that has been
+	// deleted since is then returned until its TTL is over, unless an event handler
+	// calls OnDelete.
 	IncludeAdds bool
 
 	// MaxCacheSize is how many writes are kept, by last use. The default is 100.
