@@ -72,7 +72,7 @@ func TestDiffersQueueStateFromProcess(t *testing.T) {
 // and whoever waits for it to sync waits until something else is written.
 func TestDiffersFIFOSyncsWhenInitialListVanishes(t *testing.T) {
 	for method, args := range map[string][]any{"Delete": burst(1), "Replace": {nil, "2"}} {
-		differsOnFakeTime(t, "false", "true", func(s *side) string {
+		differsOnFakeTime(t, fmt.Sprint(!sinceV36 && method == "Delete"), "true", func(s *side) string {
 			queue := eachQueue["FIFO"](s)
 			defer s.do(queue, "Close")
 			s.do(queue, "Replace", burst(1), "1")
