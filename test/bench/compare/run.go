@@ -13,7 +13,7 @@ import (
 )
 
 // processLimit ends a benchmark that hangs.
-const processLimit = 3 * time.Minute
+const processLimit = 5 * time.Minute
 
 // run runs the benchmarks that flags select, in a new process.
 func (impl implementation) run(ctx context.Context, dir string, env, flags []string) (string, error) {
