@@ -94,7 +94,7 @@ func (s *soak) differsFrom(server map[string]versions, someBlock bool) error {
 		}
 	}
 	for _, c := range s.pool.live {
-		if err := c.view.differsFrom(server[c.view.tenant]); err != nil && !(someBlock && c.style.Blocks) {
+		if err := c.view.differsFrom(server[c.view.tenant]); err != nil && (!someBlock || !c.style.Blocks) {
 			return fmt.Errorf("%s %w", c.name, err)
 		}
 	}
