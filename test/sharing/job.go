@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -100,7 +101,7 @@ func work(encoded string, input io.Reader, output io.Writer) error {
 	round := func(objects []any, cached int) error {
 		for i := range objects {
 			if !lines.Scan() {
-				return fmt.Errorf("the objects end early: %v", lines.Err())
+				return fmt.Errorf("reading an object: %w", cmp.Or(lines.Err(), io.ErrUnexpectedEOF))
 			}
 			obj, err := decoder(lines.Bytes())
 			if err != nil {
