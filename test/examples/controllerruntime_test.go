@@ -3,6 +3,7 @@ package examples
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -43,6 +44,30 @@ func TestControllerRuntime(t *testing.T) {
 	t.Log(output)
 	if !strings.Contains(output, "--- PASS") {
 		t.Error("no test ran")
+	}
+}
+
+func TestDocsShowTheAlertRules(t *testing.T) {
+	rules, err := os.ReadFile("controllerruntime/alerts.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	docs, err := os.ReadFile("../../docs/monitoring.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(string(docs), "```yaml\n"+string(rules)+"```") {
+		t.Error("the rules in docs/monitoring.md are not those of alerts.yaml")
+	}
+}
+
+func TestAlertRulesFire(t *testing.T) {
+	promtool, err := exec.LookPath("promtool")
+	if err != nil {
+		t.Skip("promtool, which comes with Prometheus, is not on the PATH")
+	}
+	if output, err := exec.CommandContext(t.Context(), promtool, "test", "rules", "controllerruntime/alerts_test.yaml").CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, output)
 	}
 }
 

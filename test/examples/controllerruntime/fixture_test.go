@@ -23,6 +23,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	ctrlconfig "sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 )
@@ -36,6 +37,8 @@ type fixture struct {
 	client   client.Client
 	informer toolscache.SharedIndexInformer
 	contexts chan context.Context // of each controller that starts
+
+	metricsAddress string
 
 	mu      sync.Mutex
 	queries []url.Values // of the informer's requests
@@ -54,7 +57,16 @@ func start(t *testing.T, newSource sourceFunc) *fixture {
 	dialer := connrotation.NewDialer(new(net.Dialer).DialContext)
 	config.Dial = dialer.DialContext
 	t.Cleanup(dialer.CloseAll)
-	mgr, err := newManager(config, manager.Options{MapperProvider: widgetMapper, Controller: ctrlconfig.Controller{SkipNameValidation: new(true)}})
+	// A manager does not tell which port it got, so it is given one that was free just now.
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	f.must(err)
+	f.metricsAddress = listener.Addr().String()
+	f.must(listener.Close())
+	mgr, err := newManager(config, manager.Options{
+		MapperProvider: widgetMapper,
+		Controller:     ctrlconfig.Controller{SkipNameValidation: new(true)},
+		Metrics:        metricsserver.Options{BindAddress: f.metricsAddress},
+	})
 	f.must(err)
 	f.must(addSupervisor(mgr, func(informers cache.Cache, namespace string) source.Source {
 		return observed{newSource(informers, namespace), f.contexts}
