@@ -71,7 +71,7 @@ func start(t testing.TB, informer cache.SharedInformer) {
 
 func expectNoPassword(t *testing.T, body string) {
 	t.Helper()
-	asNumbers := strings.Trim(fmt.Sprint([]byte(password)), "[]")
+	asNumbers := strings.Trim(fmt.Sprintf("%d", []byte(password)), "[]")
 	for _, form := range []string{password, base64.RawStdEncoding.EncodeToString([]byte(password)), asNumbers, "0x68, 0x75"} {
 		if strings.Contains(body, form) {
 			t.Errorf("the reply has the password, as %q:\n%s", form, body)

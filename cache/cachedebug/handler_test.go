@@ -267,7 +267,7 @@ func TestTextStaysText(t *testing.T) {
 }
 
 func TestNothingIsRegistered(t *testing.T) {
-	Handler()
+	get(t, Handler(), "/")
 	if _, pattern := http.DefaultServeMux.Handler(httptest.NewRequest(http.MethodGet, "/debug/informers", nil)); pattern != "" {
 		t.Errorf("the default mux serves %s", pattern)
 	}
