@@ -21,8 +21,8 @@ config=$PWD/.golangci.yml
 lint() { golangci-lint run --config "$config" --allow-parallel-runners "$@"; }
 
 lint ./...
-for tags in before_v37,reinform_upstream_interfaces since_v38; do
-	lint --build-tags "$tags" ./cache ./listwatch ./pager ./reflector
+for tags in before_v36,before_v37 before_v37,reinform_upstream_interfaces since_v38; do
+	lint --build-tags "$tags" ./cache/... ./listwatch ./pager ./reflector ./internal/compat
 done
 (cd test && lint ./...)
 

@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 source hack/env.sh
 
 # The two lanes run side by side: the first mostly computes, and the second mostly waits.
-computing=(unit behaviour differential releases api swap bench)
+computing=(unit helpers differential releases api swap bench)
 waiting=(suites servers programs examples)
 
 # Many of these tests run other programs, which Go's cache of results knows nothing of.
@@ -13,16 +13,18 @@ t() { go test -count=1 -timeout 60m "$@"; }
 in_test() { go test -C test -count=1 -timeout 60m "$@"; }
 
 stage_unit() {
-	go build ./... && t -race ./... && t -tags reinform_upstream_interfaces ./cache/...
+	go build ./... && t -race ./... && t -tags reinform_upstream_interfaces ./cache
 }
 
-stage_behaviour() { in_test -race ./internal/... ./bench/...; }
+stage_helpers() { in_test -race ./internal/... ./bench/... ./sharing; }
 
 stage_differential() { in_test -race ./differential/... && in_test ./faults; }
 
 stage_releases() {
-	in_test -modfile releases/v0.36.mod -tags before_v37 ./differential/... &&
-		GOTOOLCHAIN=go1.27.3 in_test -modfile releases/v0.38.mod -tags since_v38 ./differential/...
+	local packages=(./differential/... example.com/reinform/{cache,reflector,pager,listwatch,internal}/...)
+	in_test -modfile releases/v0.35.mod -tags before_v36,before_v37 "${packages[@]}" &&
+		in_test -modfile releases/v0.36.mod -tags before_v37 "${packages[@]}" &&
+		GOTOOLCHAIN=go1.27.3 in_test -modfile releases/v0.38.mod -tags since_v38 "${packages[@]}"
 }
 
 stage_api() { in_test ./apicheck; }
@@ -38,7 +40,7 @@ stage_suites() {
 stage_servers() {
 	local version
 	for version in 1.30.3 1.34.3; do
-		use_server "$version" && in_test -race ./e2e || return
+		use_server "$version" && in_test -race ./e2e && in_test ./decoding || return
 	done
 }
 
@@ -46,8 +48,8 @@ stage_programs() {
 	go run -C test ./demo && go run -C test ./soak -duration 30s && in_test -race ./demo ./soak ./outage
 }
 
-# With -race, the second would compile controller-runtime once more, for several minutes.
-stage_examples() { in_test -race ./examples/multitenant && in_test ./examples; }
+# With -race, the last two would compile controller-runtime once more, for several minutes.
+stage_examples() { in_test -race ./examples/multitenant && in_test ./examples && in_test ./tuning; }
 
 use_server() {
 	if KUBEBUILDER_ASSETS=$(hack/install-servers.sh "$1"); then
