@@ -5,7 +5,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
-// A Widget's definition takes any fields, so the server stores widgets that do not fit this type.
+// A Widget is stricter than its definition, so the server stores widgets that do not fit this type.
 type Widget struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
