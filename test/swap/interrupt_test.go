@@ -81,15 +81,28 @@ func (u user) cycleFrom(original map[string]entry) {
 
 func TestComposesAtOnceTakeTurns(t *testing.T) {
 	u := newUser(t, "user")
-	var running []*exec.Cmd
-	for _, set := range []string{"extended", "upstream", "extended", "upstream"} {
-		cmd := u.Command(tool(t), "compose", "-base", current, "-interfaces", set)
+	start := func() (*os.Process, chan error) {
+		cmd, done := u.Command(tool(t), "compose", "-base", current), make(chan error, 1)
 		must(t, cmd.Start())
-		running = append(running, cmd)
+		go func() { done <- cmd.Wait() }()
+		return cmd.Process, done
 	}
-	for _, cmd := range running {
-		must(t, cmd.Wait())
+	// The first run is held in the middle of writing, while the second has its chance.
+	first, firstDone := start()
+	for poll := time.Tick(time.Millisecond); len(firstDone) == 0 && !u.exists("third_party/.client-go.reinform-new/kubernetes/typed/core"); {
+		<-poll
 	}
+	_ = first.Signal(syscall.SIGSTOP)
+	_, secondDone := start()
+	select {
+	case err := <-secondDone:
+		secondDone <- err
+	case <-time.After(2 * time.Second):
+	}
+	_ = first.Signal(syscall.SIGCONT)
+	must(t, <-firstDone)
+	must(t, <-secondDone)
+
 	whole := u.snapshot()
 	u.reinform("compose", "-base", current)
 	u.wantUntouched(whole)
