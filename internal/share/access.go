@@ -16,8 +16,8 @@ type access uint8
 const (
 	// shareable memory is plain data, which reading does not change.
 	shareable access = iota
-	// copyable memory is an object within an object. Each result has its own copy, which is never
-	// compared, and which shares the parts that it points to.
+	// copyable memory is or holds an object within an object. Each result has its own copy, which is
+	// never compared, and which shares the parts that it points to.
 	copyable
 	// private memory has state that reading may change. It is left alone, except that a root is copied.
 	private
@@ -45,11 +45,7 @@ func contentAccess(t reflect.Type) access {
 		}
 		return inlineAccess(t.Elem(), false)
 	}
-	content := inlineAccess(t.Elem(), true)
-	if reflect.PointerTo(t.Elem()).Implements(objectType) {
-		return max(content, copyable) // encoders set an object's kind while they work
-	}
-	return content
+	return inlineAccess(t.Elem(), true)
 }
 
 // inlineAccess is the access to a value of type t itself, whatever it points to.
@@ -62,13 +58,16 @@ func inlineAccess(t reflect.Type, addressable bool) access {
 	case hasKnownState(t):
 		return shareable
 	}
+	least := shareable
+	if addressable && reflect.PointerTo(t).Implements(objectType) {
+		least = copyable // encoders set an object's kind while they work
+	}
 	switch t.Kind() {
 	case reflect.Chan, reflect.Func, reflect.UnsafePointer:
 		return private
 	case reflect.Array:
-		return inlineAccess(t.Elem(), addressable)
+		least = max(least, inlineAccess(t.Elem(), addressable))
 	case reflect.Struct:
-		least := shareable
 		for i := range t.NumField() {
 			field := t.Field(i)
 			least = max(least, inlineAccess(field.Type, addressable))
@@ -76,9 +75,8 @@ func inlineAccess(t reflect.Type, addressable bool) access {
 				least = max(least, private)
 			}
 		}
-		return least
 	}
-	return shareable
+	return least
 }
 
 func isLock(t reflect.Type) bool {

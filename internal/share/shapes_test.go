@@ -155,3 +155,32 @@ func TestAnObjectWithinAnObjectIsNotShared(t *testing.T) {
 		t.Error("each result must have its own pod, with shared parts")
 	}
 }
+
+func TestAnObjectThatLiesWithinAPartIsNotShared(t *testing.T) {
+	type (
+		step     struct{ Pod corev1.Pod }
+		workflow struct {
+			Steps []step
+			Last  *step
+			Pair  *[2]corev1.Pod
+		}
+	)
+	newWorkflow := func() *workflow {
+		pod := corev1.Pod{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{"a": "b"}}}
+		return &workflow{[]step{{*pod.DeepCopy()}}, &step{*pod.DeepCopy()}, &[2]corev1.Pod{*pod.DeepCopy()}}
+	}
+	s := New()
+	first := shared(t, s, newWorkflow(), nil)
+	for _, previous := range []any{nil, first} {
+		second := shared(t, s, newWorkflow(), previous)
+		for field, pods := range map[string][2]*corev1.Pod{
+			"Steps": {&first.Steps[0].Pod, &second.Steps[0].Pod},
+			"Last":  {&first.Last.Pod, &second.Last.Pod},
+			"Pair":  {&first.Pair[0], &second.Pair[0]},
+		} {
+			if pods[0] == pods[1] || !same(pods[0].Labels, pods[1].Labels) {
+				t.Errorf("%s: each result must have its own pod, with shared parts", field)
+			}
+		}
+	}
+}
