@@ -131,3 +131,20 @@ func TestFilterShieldsTheKeyFunc(t *testing.T) {
 		r.expectStoreVersion(informer.GetStore())
 	})
 }
+
+// As when pods are keyed by their address, and one that has finished keeps an address that is in use again.
+func TestARejectedObjectDoesNotRemoveAnotherWithItsKey(t *testing.T) {
+	bothModes(t, func(r *rig) {
+		r.set("live=address", "finished=address")
+		informer := r.informer(cache.SharedIndexInformerOptions{
+			KeyFunc: func(obj any) (string, error) { return valueOf(obj), nil },
+			Filter:  func(obj any) bool { return obj.(*corev1.ConfigMap).Name == "live" },
+		})
+		h, _ := r.listen(informer, nil, cache.HandlerOptions{})
+		r.start(informer)
+		r.set("finished=address")
+		r.Delete("", "finished")
+		r.expect("callbacks", h.take(), "add live=address")
+		r.expect("store", contents(informer.GetStore()), "live=address")
+	})
+}

@@ -58,6 +58,13 @@ func (p *Pipeline) forget(id identity, key string) {
 // key function has the first word.
 func (p *Pipeline) storedKey(id identity, obj any) (string, bool) {
 	remembered, known := p.keys.Entries[id]
+	if !known && id.uid != "" && p.CustomKey {
+		// Every custom key is remembered, so the one that obj would get can only be another object's.
+		if remembered, known = p.keys.Entries[identity{id.namespace, id.name, ""}]; !known {
+			return "", false
+		}
+		id.uid = ""
+	}
 	if !known || id.uid == "" {
 		if key, ok := p.tryKey(obj); ok {
 			return key, true
