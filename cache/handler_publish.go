@@ -47,11 +47,31 @@ func (s *sharedIndexInformer) removeObject(w *storeWriter, key string, final any
 func (s *sharedIndexInformer) refreshObject(w *storeWriter, key string, listed any) {
 	if route := s.router(); slices.Equal(route.stored(w.contents(), key), route.computed(listed)) {
 		w.refresh(key, listed)
+		s.refreshed = true
+	}
+}
+
+// reindexRefreshed comes before a handler joins scope, which may be nil. If no handler
+// has a scope in that index, refreshObject has not looked at it, and a copy from an
+// unfinished list may stand in the scopes of the object that it replaced.
+func (s *sharedIndexInformer) reindexRefreshed(w *storeWriter, scope *fanout.Scope) {
+	route := s.router()
+	if !s.refreshed || scope == nil || slices.Contains(route.indexes, scope.Index) {
+		return
+	}
+	unchecked := router{s, []int{scope.Index}}
+	for key, obj := range w.snapshot().All() {
+		if !slices.Equal(unchecked.stored(w.contents(), key), unchecked.computed(obj)) {
+			before := route.stored(w.contents(), key)
+			w.apply(table.Change{Key: key, Object: obj}, table.Version{})
+			route.change(key, fanout.Event{Kind: fanout.SameVersion, Old: obj, Object: obj}, before, route.stored(w.contents(), key))
+		}
 	}
 }
 
 // publishList follows the replacement of old by list. inOrder and oneByOne say how client-go's queue would have passed it on.
 func (s *sharedIndexInformer) publishList(w *storeWriter, list *ingest.List, old *table.Contents, initial, inOrder, oneByOne bool) {
+	s.refreshed = false
 	if inOrder {
 		s.publishTombstones(list, old)
 	}

@@ -70,6 +70,7 @@ func (s *sharedIndexInformer) register(handler ResourceEventHandler, options Han
 func (s *sharedIndexInformer) subscribe(r *registration, config fanout.Config, resyncPeriod *time.Duration) bool {
 	w := s.store.lock()
 	defer w.unlock()
+	s.reindexRefreshed(&w, config.Scope)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.IsStopped() {

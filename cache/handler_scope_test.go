@@ -158,6 +158,31 @@ func TestARelistMovesAnUnchangedObjectBetweenScopes(t *testing.T) {
 	})
 }
 
+func TestTheFirstScopeOfAnIndexSeesThroughAnUnfinishedRelist(t *testing.T) {
+	bothModes(t, func(r *rig) {
+		r.set("a", "last")
+		var owner atomic.Value
+		owner.Store("A")
+		hold, release := r.gate()
+		informer := r.informer(tenantIndex())
+		r.must(informer.SetTransform(func(obj any) (any, error) {
+			if object := obj.(*corev1.ConfigMap); object.Name == "a" {
+				object.Data["value"] = owner.Load().(string)
+			} else if informer.HasSynced() {
+				<-hold
+			}
+			return obj, nil
+		}))
+		r.start(informer)
+		r.gap(func() { owner.Store("B") })
+		a, _ := r.listen(informer, nil, forTenant("A"))
+		b, _ := r.listen(informer, nil, forTenant("B"))
+		release()
+		r.expect("A", a.take())
+		r.expect("B", b.take(), "add a=B", "update a=B to a=B")
+	})
+}
+
 func TestAScopeNeedsItsIndex(t *testing.T) {
 	bothModes(t, func(r *rig) {
 		r.set("a=A", "b=B")

@@ -63,6 +63,8 @@ type sharedIndexInformer struct {
 	// someNotSyncing is set once a handler has been passed over by a resync.
 	// Until then it makes no difference whether an update counts as one.
 	someNotSyncing atomic.Bool
+	// refreshed says that the store may hold objects of an unfinished list. Its writer guards it.
+	refreshed bool
 
 	mu            sync.Mutex // guards the rest
 	started       bool
