@@ -32,8 +32,8 @@ type Manifest struct {
 	Decoder   string `json:"decoder"`
 	Patched   bool   `json:"patched"`
 	KeepTests bool   `json:"keepTests,omitempty"`
-	// Users are go.mod and go.work files outside the copy's repository that
-	// were pointed at it, relative to the copy. They are only ever read.
+	// Users are go.mod and go.work files that were pointed at the copy and that
+	// a search would miss, relative to the copy. They are only ever read.
 	Users   []string          `json:"users,omitempty"`
 	Runtime string            `json:"runtime"`
 	Files   map[string]string `json:"files"`

@@ -89,9 +89,16 @@ func Users(dir string, known, near []string) []string {
 }
 
 // Findable reports whether [Users] finds a file without being told of it.
-func Findable(dir, path string) bool {
-	top := repository(filepath.Dir(dir))
-	return top != "" && tree.Contains(top, path)
+func Findable(dir, path string) (found bool) {
+	top, name := repository(filepath.Dir(dir)), filepath.Base(path)
+	if top == "" || name != "go.mod" && name != "go.work" {
+		return false
+	}
+	walk(top, func(folder string) bool {
+		found = found || tree.Same(folder, filepath.Dir(path))
+		return !found && tree.Contains(folder, filepath.Dir(path))
+	})
+	return found
 }
 
 func uses(path, dir string) bool {
