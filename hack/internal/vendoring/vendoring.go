@@ -31,6 +31,10 @@ func Dir(p *project.Project) string {
 // not written yet. Modules whose version stays keep their vendored files,
 // patches included.
 func Stage(ctx context.Context, next *project.Project) (*tree.Staged, error) {
+	have, err := readWhole(Dir(next))
+	if err != nil {
+		return nil, cannotUpdate(err)
+	}
 	scratch, err := os.MkdirTemp("", "reinform-vendor-")
 	if err != nil {
 		return nil, err
@@ -43,18 +47,38 @@ func Stage(ctx context.Context, next *project.Project) (*tree.Staged, error) {
 	run := next.Go()
 	run.Overlay = next.Overlay()
 	if _, err := run.Run(ctx, group, "vendor", "-o", fresh); err != nil {
-		return nil, fmt.Errorf("cannot update the vendor folder: %w\nwith -skip-vendor you can do that yourself afterwards", err)
+		return nil, cannotUpdate(err)
 	}
 	want, err := tree.Read(fresh)
 	if err != nil {
 		return nil, err
 	}
-	have, err := tree.Read(Dir(next))
+	carryOver(have, want)
+	return tree.Stage(ctx, Dir(next), have, want)
+}
+
+func cannotUpdate(err error) error {
+	return fmt.Errorf("cannot update the vendor folder: %w\nwith -skip-vendor you can do that yourself afterwards", err)
+}
+
+// readWhole reads a folder that is to be written anew, and fails if it holds more than a tree can.
+func readWhole(dir string) (tree.Tree, error) {
+	files, err := tree.Read(dir)
 	if err != nil {
 		return nil, err
 	}
-	carryOver(have, want)
-	return tree.Stage(ctx, Dir(next), have, want)
+	lost, err := tree.Irregular(dir)
+	if err != nil {
+		return nil, err
+	}
+	lost = slices.DeleteFunc(lost, func(name string) bool { _, read := files[name]; return read })
+	if tree.IsRepository(dir) {
+		lost = append(lost, ".git")
+	}
+	if len(lost) > 0 {
+		return nil, fmt.Errorf("writing %s anew, as the go command also does, would lose %q", dir, lost)
+	}
+	return files, nil
 }
 
 // carryOver puts into want the files of have that the swap has no bearing on.
