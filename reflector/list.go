@@ -35,7 +35,11 @@ func (s *run) list() error {
 	}
 	steps.Step("Resource version extracted")
 	steps.Step("Objects extracted")
-	if err := s.commit(l.items, false, l.resourceVersion, l.skipped); err != nil {
+	kind := listed
+	if l.tries.readOldVersion(l.resourceVersion) {
+		kind = listedOld
+	}
+	if err := s.commit(l.items, kind, l.resourceVersion, l.skipped); err != nil {
 		return notSynced(err)
 	}
 	steps.Step("SyncWith done")

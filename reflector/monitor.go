@@ -106,12 +106,15 @@ func (m *Monitor) failed(err error) {
 	}
 }
 
-// committing shows a list as taken. finish counts it, or takes back CurrentAt.
-func (m *Monitor) committing(skipped *storeErrors, now time.Time) (finish func(committed bool)) {
+// committing shows a list as taken. It moves CurrentAt if it is current, or the first. finish counts
+// it, or takes back CurrentAt.
+func (m *Monitor) committing(skipped *storeErrors, now time.Time, current bool) (finish func(committed bool)) {
 	var earlier time.Time
 	m.update(func(s *Status) {
 		s.Phase, s.List, s.LastError = PhaseWatching, ListProgress{}, nil
-		m.storeErrors, earlier, s.CurrentAt = skipped, s.CurrentAt, now
+		if m.storeErrors, earlier = skipped, s.CurrentAt; current || earlier.IsZero() {
+			s.CurrentAt = now
+		}
 	})
 	return func(committed bool) {
 		m.update(func(s *Status) {

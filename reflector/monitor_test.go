@@ -165,3 +165,33 @@ func TestForceRelistAndStopGoBeforeWaitingEvents(t *testing.T) {
 		}
 	}
 }
+
+func TestListOfAnOldVersionDoesNotMoveCurrentAt(t *testing.T) {
+	withLists(t, func(r *rig) {
+		r.pageSize = 10
+		r.failAll(errUnavailable, fakeserver.VerbWatch)
+		r.start()
+		listed := time.Now()
+		r.put("f")
+		pass(4 * time.Minute)
+		r.expectObjects("a b c d e")
+		r.expect("relisted, and current at", []any{r.status().Relists > 0, r.status().CurrentAt}, []any{true, listed})
+	})
+}
+
+func TestForceRelistOutlastsAListThatTheSinkRefuses(t *testing.T) {
+	bothModes(t, func(r *rig) {
+		r.start()
+		r.requests()
+		r.sink.answerWith(func(call string) error {
+			if call != "commit 6" {
+				return nil
+			}
+			r.sink.answer = nil
+			return errRefused
+		})
+		r.monitor.ForceRelist()
+		pass(time.Second)
+		r.expectRequests(map[bool]string{false: "list/500 1s list/500 watch@6", true: "stream list/500 watch@6"}[r.streams])
+	})
+}

@@ -153,9 +153,15 @@ func (t *listTries) firstPage() metav1.ListOptions {
 	return metav1.ListOptions{ResourceVersion: t.resourceVersion}
 }
 
+// readOldVersion reports whether a complete list was of exactly the resourceVersion that it asked
+// for. However old that is, it was no news.
+func (t *listTries) readOldVersion(got string) bool {
+	return t.limit > 0 && isSpecific(got) && got == t.firstPage().ResourceVersion
+}
+
 // listComplete notes that a list or a stream is about to be committed.
 func (p *plan) listComplete(streamed bool) {
-	p.unavailable, p.forced, p.failedLists = false, false, 0
+	p.unavailable, p.failedLists = false, 0
 	if streamed {
 		p.streamPause = 0
 	}

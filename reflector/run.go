@@ -95,19 +95,28 @@ func (s *run) listAndWatch() (err error) {
 	return s.watch(stream)
 }
 
+// A listKind says how a complete list came about.
+type listKind int
+
+const (
+	listed    listKind = iota
+	listedOld          // at exactly the last resourceVersion, so it says nothing of the present
+	streamed
+)
+
 // commit hands a complete list to the sink.
-func (s *run) commit(list List, streamed bool, resourceVersion string, skipped *storeErrors) error {
-	s.updatePlan(func(p *plan) { p.listComplete(streamed) })
+func (s *run) commit(list List, kind listKind, resourceVersion string, skipped *storeErrors) error {
+	s.updatePlan(func(p *plan) { p.listComplete(kind == streamed) })
 	s.storeErrors = skipped
 	// Whoever sees the new contents should not see the status of the old ones.
-	committed, finish := false, s.monitor.committing(skipped, s.now())
+	committed, finish := false, s.monitor.committing(skipped, s.now(), kind != listedOld)
 	defer func() { finish(committed) }()
 	if s.options.VersionFirst {
 		s.setResourceVersion(resourceVersion)
 	}
 	err := list.Commit(resourceVersion)
 	if committed = err == nil; committed {
-		s.setResourceVersion(resourceVersion)
+		s.updatePlan(func(p *plan) { p.resourceVersion, p.forced = resourceVersion, false })
 	}
 	return err
 }

@@ -77,7 +77,7 @@ func (s *run) tryStream(steps *trace.Trace) (synced *openWatch, err error) {
 	if consistencydetector.IsDataConsistencyDetectionForWatchListEnabled() {
 		consistencydetector.CheckDataConsistency(s.ctx, s.Name(), resourceVersion, s.listAsStreamed, nil, metav1.ListOptions{}, list.Items)
 	}
-	if err := s.commit(list, true, resourceVersion, skipped); err != nil {
+	if err := s.commit(list, streamed, resourceVersion, skipped); err != nil {
 		return nil, commitError{err}
 	}
 	steps.Step("SyncWith done")
