@@ -126,13 +126,19 @@ func (w *openWatch) receive() (none watch.Event, err error) {
 	if len(w.relist) > 0 {
 		return none, errRelist
 	}
-	select {
 	// The channel is asked for each time, because fake watchers change theirs on Reset.
-	case event, open := <-w.watcher.ResultChan():
-		if !open {
-			return none, errClosed
+	events := w.watcher.ResultChan()
+	if len(w.faults) == 0 {
+		// A select on five channels costs as much as the rest of an event's way to the store.
+		select {
+		case event, open := <-events:
+			return received(event, open)
+		default:
 		}
-		return event, nil
+	}
+	select {
+	case event, open := <-events:
+		return received(event, open)
 	case <-w.ctx.Done():
 		return none, errStopped
 	case <-w.relist:
@@ -142,6 +148,13 @@ func (w *openWatch) receive() (none watch.Event, err error) {
 	case <-w.timer:
 		return none, errTimer
 	}
+}
+
+func received(event watch.Event, open bool) (watch.Event, error) {
+	if !open {
+		return event, errClosed
+	}
+	return event, nil
 }
 
 // closed returns an error if the watch closed too soon to have been a working one.

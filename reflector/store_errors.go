@@ -7,14 +7,32 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"example.com/reinform/internal/shrink"
 )
 
 // storeErrors holds the objects whose latest state the sink did not take, for the status. Each list
 // starts a new one, and an object leaves when a later event mends it. The zero value is empty.
 type storeErrors struct {
 	mu       sync.Mutex // guards the rest
-	errors   list.List  // of error, the latest last
-	byObject map[objectID]*list.Element
+	errors   list.List  // of *storeError, the latest last
+	byObject shrink.Map[objectID, *list.Element]
+}
+
+// A storeError is worded only when somebody reads it.
+type storeError struct {
+	id    objectID
+	cause error
+}
+
+func (e *storeError) Unwrap() error { return e.cause }
+
+func (e *storeError) Error() string {
+	name := e.id.name
+	if e.id.namespace != "" {
+		name = e.id.namespace + "/" + name
+	}
+	return fmt.Sprintf("unable to store %s: %v", name, e.cause)
 }
 
 type objectID struct {
@@ -30,23 +48,14 @@ func idOf(object metav1.Object) objectID {
 func (r *storeErrors) set(id objectID, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if earlier := r.byObject[id]; earlier != nil {
-		r.errors.Remove(earlier)
-		if delete(r.byObject, id); len(r.byObject) == 0 {
-			r.byObject = nil
+	if r.errors.Len() > 0 {
+		if earlier, ok := r.byObject.Take(id); ok {
+			r.errors.Remove(earlier)
 		}
 	}
-	if err == nil {
-		return
+	if err != nil {
+		r.byObject.Set(id, r.errors.PushBack(&storeError{id, err}))
 	}
-	if r.byObject == nil {
-		r.byObject = map[objectID]*list.Element{}
-	}
-	name := types.NamespacedName{Namespace: id.namespace, Name: id.name}.String()
-	if id.namespace == "" {
-		name = id.name
-	}
-	r.byObject[id] = r.errors.PushBack(fmt.Errorf("unable to store %s: %w", name, err))
 }
 
 // latest returns the number of objects, and the errors of up to limit of them, the latest first.
