@@ -96,3 +96,22 @@ func TestAudit(t *testing.T) {
 	u.reinform("swap")
 	audit(fileURL(database(t, [2]string{"GO-OPEN", `{"introduced": "0.37.4"}`})), 1, "taken to be a fork of k8s.io/client-go@"+current, "GO-OPEN")
 }
+
+// The go command takes a vendor folder for current as long as the directive names the same folder.
+func TestAuditRefusesAStaleVendorFolder(t *testing.T) {
+	u := newProgram(t, current)
+	u.copyUpstream(current, "fork")
+	u.appendTo("go.mod", "\nreplace k8s.io/client-go => ./fork\n")
+	u.Go("mod", "vendor")
+	u.reinform("swap")
+	clean := fileURL(database(t))
+	u.reinform("audit", "-db", clean)
+
+	u.appendTo("fork/rest/warnings.go", "\n// a security fix\n")
+	u.reinform("swap", "-skip-vendor")
+	out, err := u.Command(tool(t), "audit", "-db", clean).CombinedOutput()
+	if err == nil {
+		t.Errorf("the audit passed, though the build has the old code:\n%s", out)
+	}
+	wantText(t, string(out), "vendor differs", "rest/warnings.go")
+}

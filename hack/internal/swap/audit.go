@@ -35,6 +35,9 @@ func (t *Tool) Audit(ctx context.Context, options Options) error {
 		if err != nil {
 			return err
 		}
+		if err := t.checkVendor(p, target); err != nil {
+			return err
+		}
 		versions, err := t.versionsIn(target)
 		if err != nil {
 			return err

@@ -63,14 +63,8 @@ func (t *Tool) check(ctx context.Context, p *project.Project) error {
 	if err := t.checkCurrent(ctx, p, target, record); err != nil {
 		return err
 	}
-	if vendor := vendoring.Dir(p); vendor != "" {
-		stale, err := vendoring.Stale(vendor, target.Files, true)
-		if err != nil {
-			return err
-		}
-		if len(stale) > 0 {
-			return outOfDate(p, "%s differs from the composed copy:%s", t.show(vendor), sample(stale))
-		}
+	if err := t.checkVendor(p, target); err != nil {
+		return err
 	}
 	if record.Auto && record.Interfaces == compose.Extended {
 		if err := t.checkStillSafe(ctx, p); err != nil {
@@ -80,6 +74,19 @@ func (t *Tool) check(ctx context.Context, p *project.Project) error {
 	t.say("ok: %s%s is %s", t.label(p), t.show(dir), describe(target.Manifest, target.Manifest.Base))
 	t.warnOfIgnored(ctx, dir, target.Files)
 	return nil
+}
+
+// checkVendor fails if the project builds from a vendor folder that has other code than the copy.
+func (t *Tool) checkVendor(p *project.Project, target *compose.Copy) error {
+	vendor := vendoring.Dir(p)
+	if vendor == "" {
+		return nil
+	}
+	stale, err := vendoring.Stale(vendor, target.Files, true)
+	if len(stale) > 0 {
+		return outOfDate(p, "%s differs from the composed copy:%s", t.show(vendor), sample(stale))
+	}
+	return err
 }
 
 // checkCurrent compares what the copy was made from with what it would be now.
