@@ -38,6 +38,7 @@ type openWatch struct {
 	events         int       // that passed the check
 	inOrder        bool      // the events' resourceVersions only rise from here on
 	initialEvents  bool      // of a streaming list are being read
+	resyncFailed   bool      // which ends the resyncs until the next list
 
 	// Any of these that is not nil also ends a read.
 	timer  <-chan time.Time
@@ -144,6 +145,7 @@ func (w *openWatch) receive() (none watch.Event, err error) {
 	case <-w.relist:
 		return none, w.relistAsked()
 	case err := <-w.faults:
+		w.resyncFailed = true
 		return none, err
 	case <-w.timer:
 		return none, errTimer

@@ -21,6 +21,7 @@ func (s *run) watch(w *openWatch) error {
 		}
 		if end.err == nil {
 			end = w.follow(resyncFaults)
+			tries.mayResume = tries.mayResume && !w.resyncFailed
 			internalErrors.After(end.err)
 			end.retryInternal = apierrors.IsInternalError(end.err) && internalErrors.ShouldRetry()
 		}

@@ -297,3 +297,14 @@ func TestResyncs(t *testing.T) {
 		r.expect("relists", r.status().Relists, 1)
 	})
 }
+
+// Only a relist starts the resyncs again.
+func TestFailedResyncIsNotResumedPast(t *testing.T) {
+	bothModes(t, func(r *rig) {
+		r.options.ResyncPeriod, r.options.ResumeWatches = time.Minute, true
+		r.sink.refuse(errUnavailable, "resync")
+		r.run(r.build().RunWithContext)
+		pass(90 * time.Second)
+		r.expect("relists", r.status().Relists, 1)
+	})
+}
