@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 
 	"example.com/reinform/cache"
+	"example.com/reinform/internal/compat"
 	"example.com/reinform/internal/fakeserver"
 )
 
@@ -151,6 +152,9 @@ func TestPanickingIndexFunctionFailsTheList(t *testing.T) {
 }
 
 func TestUnsharedInformerSkipsResyncsWhileBusy(t *testing.T) {
+	if !compat.HasAtomicGate {
+		t.Skip("a resync waits for the queue's mutex, which fake time cannot wait out")
+	}
 	bothModes(t, func(r *rig) {
 		r.set("a")
 		hold, release := r.gate()

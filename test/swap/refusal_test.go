@@ -18,7 +18,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	u.refused("swap", "go.mod:", "unterminated block")
 	for _, version := range []string{"v0.34.3", "v0.39.0", "v0.38.0-rc.0", "v11.0.0+incompatible"} {
 		u.Write(map[string]string{"go.mod": swapped.GoMod(version)})
-		u.refused("swap", version+" is not supported", "v0.36.x, v0.37.x, v0.38.x")
+		u.refused("swap", version+" is not supported", "v0.35.x, v0.36.x, v0.37.x, v0.38.x")
 		u.refused("compose -base "+version, "is not supported")
 	}
 	u.Write(map[string]string{"go.mod": swapped.GoMod("v0.37.999")})
@@ -61,7 +61,7 @@ func TestHelpAndVersion(t *testing.T) {
 	u := newUser(t, "user")
 	wantText(t, u.reinform("--help"), "reinform swap", "reinform check", "reinform audit", "reinform undo", "reinform compose", "auto|extended|upstream", "v0.38.x")
 	wantText(t, u.reinform("swap", "-h"), "-discard-base-changes")
-	wantText(t, u.reinform("version"), "v0.36.x, v0.37.x, v0.38.x")
+	wantText(t, u.reinform("version"), "v0.35.x, v0.36.x, v0.37.x, v0.38.x")
 }
 
 func TestCrossCompiles(t *testing.T) {
