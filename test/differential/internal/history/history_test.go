@@ -8,6 +8,7 @@ import (
 	"go.uber.org/goleak"
 
 	"example.com/reinform/test/differential/internal/history"
+	"example.com/reinform/test/differential/internal/subject"
 	"example.com/reinform/test/differential/internal/upstream"
 )
 
@@ -47,7 +48,7 @@ func TestHistoriesReachWhatMatters(t *testing.T) {
 	}
 	for _, mark := range marks {
 		t.Logf("%4d %q", counts[mark], mark)
-		if counts[mark] == 0 {
+		if isMetric := strings.HasPrefix(mark, "measured."); counts[mark] == 0 && (!isMetric || subject.Release >= 36) {
 			t.Errorf("no transcript has %q", mark)
 		}
 	}
