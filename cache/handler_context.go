@@ -47,10 +47,10 @@ func AddContextEventHandlerWithOptions(ctx context.Context, informer HandlerRegi
 	guard := &contextHandler{handler: handler, done: ctx.Done(), labels: fanout.Labels(ctx)}
 	if options.Scope != (Scope{}) {
 		// A wrapper that calls this function in its turn shares its caller's receipt.
-		if options.receipt == nil || options.receipt.scope != options.Scope || !options.receipt.unsigned() {
-			options.receipt = &scopeReceipt{scope: options.Scope}
+		if options.Receipt == nil || options.Receipt.scope != options.Scope || !options.Receipt.unsigned() {
+			options.Receipt = &scopeReceipt{scope: options.Scope}
 		}
-		guard.receipt = options.receipt
+		guard.receipt = options.Receipt
 	}
 	handle, err := informer.AddEventHandlerWithOptions(guard, options)
 	if err != nil {

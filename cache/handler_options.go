@@ -50,7 +50,9 @@ type HandlerOptions struct {
 	// is made from its functions or type.
 	Name string
 
-	receipt *scopeReceipt // set by AddContextEventHandlerWithOptions, if there is a scope
+	// Receipt is set by [AddContextEventHandlerWithOptions] if there is a Scope, to
+	// learn whether that was applied. A wrapper passes it on with the other options.
+	Receipt *scopeReceipt
 }
 
 // logger returns the handler's logger, which names it if the options do.

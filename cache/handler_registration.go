@@ -49,7 +49,7 @@ func (s *sharedIndexInformer) register(handler ResourceEventHandler, options Han
 	}
 	config := fanout.Config{Handler: handler, Scope: scope, Coalesce: options.Coalesce, Logger: options.logger(), Untraced: !compat.TracesSlowHandlers}
 	// A wrapper may have replaced either the options or the handler.
-	options.receipt.sign(options.Scope)
+	options.Receipt.sign(options.Scope)
 	if guard, ok := handler.(*contextHandler); ok {
 		guard.receipt.sign(options.Scope)
 		handler, config.Muted = guard.handler, guard.done
