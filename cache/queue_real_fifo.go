@@ -11,9 +11,10 @@ import (
 type RealFIFO struct {
 	queueBase
 	deltaSource
-	atomicEvents, unlocks, bookmarks bool
-	traceLabels                      []trace.Field
-	metrics                          queueMetrics
+	atomicEvents, unlocks bool
+	bookmarks             bool //nolint:unused // v0.35 has no bookmarks.
+	traceLabels           []trace.Field
+	metrics               queueMetrics
 
 	deltas shrinkingRing[Delta]
 	inHand []Delta // popped, and being processed without the lock
