@@ -46,6 +46,9 @@ func TestComposedAPIIsUpstreams(t *testing.T) {
 		m.Go("mod", "download", "k8s.io/client-go@"+version)
 		m.Dir = strings.TrimSpace(m.Go("list", "-m", "-f", "{{.Dir}}", "k8s.io/client-go@"+version))
 		upstreams[version], surfaces[version] = m, load(t, m)
+		if _, found := surfaces[version][apisurface.Key{Subject: "cache.ListWatch.List", Kind: apisurface.Deprecated}]; !found {
+			t.Errorf("a marker of upstream's %s was not read", version)
+		}
 	}
 
 	var additions []apisurface.Difference

@@ -38,6 +38,14 @@ func checkGodoc(t *testing.T, ours, upstream *swapped.Module, extended bool) {
 	}
 }
 
+// Until they are composed, our interfaces do hide methods.
+func TestHiddenMethodsAreCaught(t *testing.T) {
+	godoc := swapped.New(t, "apicheck/godoc").Go("-C", swapped.Checkout(t), "doc", "-all", "./cache")
+	if found := hidingMethods(godoc); !slices.Contains(found, "SharedIndexInformer") || slices.Contains(found, "KeyLister") {
+		t.Errorf("found %q", found)
+	}
+}
+
 var interfaceInGodoc = regexp.MustCompile(`(?ms)^type (\w+)[^\n]* interface \{$(.*?)^\}`)
 
 // hidingMethods returns the interfaces of which the output of go doc leaves something out.
