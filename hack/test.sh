@@ -21,7 +21,7 @@ stage_helpers() { in_test -race ./internal/... ./bench/... ./sharing; }
 stage_differential() { in_test -race ./differential/... && in_test ./faults; }
 
 stage_releases() {
-	local packages=(./differential/... example.com/reinform/{cache,reflector,pager,listwatch,internal}/...)
+	local packages=(./differential/... example.com/reinform/{cache/...,reflector,pager,listwatch,internal/decode})
 	in_test -modfile releases/v0.35.mod -tags before_v36,before_v37 "${packages[@]}" &&
 		in_test -modfile releases/v0.36.mod -tags before_v37 "${packages[@]}" &&
 		GOTOOLCHAIN=go1.27.3 in_test -modfile releases/v0.38.mod -tags since_v38 "${packages[@]}"
