@@ -244,3 +244,12 @@ func TestMemoryFollowsTheObjects(t *testing.T) {
 		t.Errorf("%d objects hold %d bytes", table.Len(), held)
 	}
 }
+
+func TestVacantSlotIsNotFoundByTheEmptyKey(t *testing.T) {
+	var rows Rows
+	rows.Put("a", 1)
+	rows.Delete("a")
+	if obj, exists := rows.Get(""); exists {
+		t.Errorf("found %v", obj)
+	}
+}

@@ -15,18 +15,19 @@ func TestRuntime(t *testing.T) {
 	for name, text := range map[string]string{
 		"cache/a.go":               "package cache\r\n\r\nimport (\r\n\t\"example.com/reinform/pager\"\r\n\t\"k8s.io/api\"\r\n\t\"example.com/reinform/internal/table\"\r\n)\r\n",
 		"internal/fakeserver/s.go": "package fakeserver\n",
-		"cache/a_test.go":          "package cache\n",
+		"cache/a_test.go":          "package cache\n\nvar _ int\n",
 		"cache/testdata/x.go":      "package x\n",
-		"cache/v36.go":             "//go:build before_v37\n\npackage cache\n",
-		"cache/v37.go":             "//go:build !before_v37 && !since_v38\n\npackage cache\n",
-		"cache/extended.go":        "//go:build !reinform_upstream_interfaces\n\npackage cache\n",
-		"cache/race.go":            "//go:build race && !since_v38\n\npackage cache\n",
-		"internal/table/t.go":      "package table\n",
+		"cache/v36.go":             "//go:build before_v37\n\npackage cache\n\nvar _ int\n",
+		"cache/v37.go":             "//go:build !before_v37 && !since_v38\n\npackage cache\n\nvar _ int\n",
+		"cache/extended.go":        "//go:build !reinform_upstream_interfaces\n\npackage cache\n\nvar _ int\n",
+		"cache/race.go":            "//go:build race && !since_v38\n\npackage cache\n\nvar _ int\n",
+		"internal/table/t.go":      "package table\n\nvar _ int\n",
 		"internal/decode/d.go":     "package decode\n\nimport \"example.com/reinform/internal/compat\"\n",
 		"cache/debug/page.go":      "package debug\n\n//go:embed *.html\nvar page string\n",
 		"cache/debug/page.html":    "<p>\r\n",
 		"cache/debug/notes.txt":    "not embedded",
-		"reflector/r.go":           "package reflector\n",
+		"reflector/empty.go":       "package reflector\n",
+		"reflector/r.go":           "package reflector\n\nvar _ int\n",
 	} {
 		sources[name] = &fstest.MapFile{Data: []byte(text)}
 	}
@@ -49,10 +50,10 @@ func TestRuntime(t *testing.T) {
 		"internal/reinform/decode/d.go":   "package decode\n\nimport \"k8s.io/client-go/internal/reinform/compat\"\n",
 		"tools/cache/debug/page.go":       "package debug\n\n//go:embed *.html\nvar page string\n",
 		"tools/cache/debug/page.html":     "<p>\n",
-		"tools/cache/v36.go":              "package cache\n",
-		"tools/cache/race.go":             "//go:build race\n\npackage cache\n",
-		"tools/cache/internal/table/t.go": "package table\n",
-		"tools/cache/reflector/r.go":      "package reflector\n",
+		"tools/cache/v36.go":              "package cache\n\nvar _ int\n",
+		"tools/cache/race.go":             "//go:build race\n\npackage cache\n\nvar _ int\n",
+		"tools/cache/internal/table/t.go": "package table\n\nvar _ int\n",
+		"tools/cache/reflector/r.go":      "package reflector\n\nvar _ int\n",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
