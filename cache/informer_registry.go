@@ -10,7 +10,6 @@ import (
 	"k8s.io/klog/v2"
 
 	"example.com/reinform/internal/compat"
-	"example.com/reinform/internal/decode"
 	"example.com/reinform/internal/shrink"
 )
 
@@ -81,5 +80,5 @@ var versionsLogged sync.Once
 
 func logVersions() {
 	klog.Background().V(1).Info("Informers are reinform's",
-		"version", compat.Version, "base", compat.Base, "fastDecoder", compat.FastDecoder && decode.Enabled())
+		"version", compat.Version, "base", compat.Base, "fastDecoder", decoderOn())
 }

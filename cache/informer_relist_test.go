@@ -155,3 +155,22 @@ func TestRelistDoesNotHoldTwoCopies(t *testing.T) {
 		})
 	}
 }
+
+func TestRelistTakesAnObjectThatHasLostItsMetadata(t *testing.T) {
+	bothModes(t, func(r *rig) {
+		r.set("a")
+		var stripped atomic.Bool
+		informer := r.informer(cache.SharedIndexInformerOptions{})
+		r.must(informer.SetTransform(func(obj any) (any, error) {
+			if stripped.Load() {
+				return cache.ExplicitKey("a"), nil
+			}
+			return obj, nil
+		}))
+		r.start(informer)
+		r.gap(func() { stripped.Store(true) })
+		if got := informer.GetStore().List(); len(got) != 1 || got[0] != cache.ExplicitKey("a") {
+			r.Errorf("the store has %v", got)
+		}
+	})
+}

@@ -104,7 +104,7 @@ func statusOf(role InformerRole, monitor *reflector.Monitor, tuned *tunerState) 
 	r := monitor.Status()
 	status := InformerStatus{
 		Role: role, Phase: r.Phase, Synced: !r.CurrentAt.IsZero(), LastError: r.LastError, LastContact: r.LastContact, CurrentAt: r.CurrentAt,
-		List: r.List, Relists: r.Relists, Tuning: tuned.clone(), Notes: tuned.notes(!r.LastContact.IsZero()),
+		List: r.List, Relists: r.Relists, Tuning: tuned.clone(), Notes: tuned.notes(decoderOn(), !r.LastContact.IsZero()),
 	}
 	status.Refused, status.Refusals = monitor.Refused()
 	return status

@@ -158,14 +158,17 @@ func (s *tunerState) cacheShrank(objects int) {
 	}
 }
 
+// decoderOn reports whether rest is patched, and the variable has not turned that off.
+func decoderOn() bool { return compat.FastDecoder && decode.Enabled() }
+
 // notes says what was asked for and does not happen. heard says that the server has answered.
-func (s *tunerState) notes(heard bool) (notes []string) {
+func (s *tunerState) notes(decoderOn, heard bool) (notes []string) {
 	if s.kindErr != nil {
 		notes = append(notes, "the variables that name kinds have no effect, because the kind is unknown: "+s.kindErr.Error())
 	}
 	switch {
 	case !s.SkipUndecodable || s.tolerance.Used():
-	case !compat.FastDecoder || !decode.Enabled():
+	case !decoderOn:
 		notes = append(notes, "SkipUndecodable has no effect, because reinform's decoder is not in use")
 	case heard:
 		notes = append(notes, "SkipUndecodable has no effect, because no request has gone through reinform's decoder with the informer's context")

@@ -30,3 +30,12 @@ func TestAnEventWakesOnlyThoseWhoWaitForIt(t *testing.T) {
 		t.Errorf("%d waiters are left", len(v.waiting))
 	}
 }
+
+func TestAVersionThatCannotBeComparedWakesEveryone(t *testing.T) {
+	var v versionWaiters
+	waiter, _ := v.await("5")
+	v.set("odd")
+	if _, err := v.await("5"); !isClosed(waiter.woken) || err == nil {
+		t.Errorf("woken=%v, error %v", isClosed(waiter.woken), err)
+	}
+}
