@@ -46,12 +46,13 @@ func idOf(object metav1.Object) objectID {
 
 // set records the sink's answer, which may be nil, for an object.
 func (r *storeErrors) set(id objectID, err error) {
+	if err == nil && r.errors.Len() == 0 {
+		return // only this goroutine writes
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.errors.Len() > 0 {
-		if earlier, ok := r.byObject.Take(id); ok {
-			r.errors.Remove(earlier)
-		}
+	if earlier, ok := r.byObject.Take(id); ok {
+		r.errors.Remove(earlier)
 	}
 	if err != nil {
 		r.byObject.Set(id, r.errors.PushBack(&storeError{id, err}))

@@ -77,9 +77,11 @@ func (w *openWatch) follow(resyncFaults <-chan error) watchEnd {
 	var silence *time.Timer
 	patience := w.timeout + timeoutGrace
 	if w.options.ReplaceSilentWatches && !isFake(w.watcher) {
-		silence = time.NewTimer(patience)
+		// A timer's own channel would make every wait for an event twice as dear.
+		fired := make(chan time.Time, 1)
+		silence = time.AfterFunc(patience, func() { fired <- time.Time{} })
 		defer silence.Stop()
-		w.timer = silence.C
+		w.timer = fired
 	}
 	for from, hadObject := w.LastSyncResourceVersion(), false; ; {
 		event, object, err := w.next()

@@ -57,6 +57,9 @@ func (h *Hub) work(permanent bool) {
 			}
 			leave = time.After(extraWorkerStay)
 		}
+		if cap(w.batch) > 1 && !permanent {
+			w.batch = nil // there may be as many extra workers as there were blocked handlers
+		}
 		select {
 		case <-h.wake:
 		case <-leave:
@@ -67,7 +70,7 @@ func (h *Hub) work(permanent bool) {
 	}
 }
 
-// serveReady gives turns until no subscription is ready.
+// serveReady gives turns until no subscription is ready, or other workers have taken over.
 func (w *worker) serveReady() {
 	h := w.hub
 	now := time.Since(h.started)
@@ -91,8 +94,14 @@ func (w *worker) serveReady() {
 		if !othersReady || h.visits != visits {
 			now = time.Since(h.started)
 		}
+		overlapped := h.visits != visits
 		h.visits++
 		w.endTurn(now)
+		// Workers that were only preempted would add up, and take the processors from
+		// the reflector. So one that had company leaves the rest to one that is on its way.
+		if overlapped && h.seeking.Load() > 0 {
+			break
+		}
 	}
 	h.unlockAndDispatch()
 }

@@ -5,26 +5,29 @@ import (
 	"sync/atomic"
 )
 
-// A readersLock is a sync.RWMutex that is never handed to a sleeping reader.
+// A readersLock is a sync.RWMutex that is seldom handed to a sleeping reader. It
+// takes one writer at a time.
 //
-// A plain RWMutex gives the lock to every reader that waited for a write, and
-// the next write then waits until each of them has been scheduled. On busy
-// processors that costs every event a round of all the workers. Here readers
-// wait at a gate, which is an ordinary Mutex: the writer can take it again while
-// they wake, and they get it for certain within about a millisecond.
+// A plain RWMutex gives the lock to every reader that waited for a write, and the
+// next write then waits until each of them has been scheduled. On busy processors
+// that costs every event a round of all the workers. Here a reader first waits
+// aside for the write that it met, at a gate that later writes do not need.
 type readersLock struct {
 	rw      sync.RWMutex
-	gate    sync.Mutex  // held by the writer, or by a reader on its way into rw
-	writing atomic.Bool // set while the writer holds gate
+	gate    *sync.RWMutex                // of the last write; only the writer uses it
+	writing atomic.Pointer[sync.RWMutex] // gate, while the writer holds it
 }
 
-// writerSpins outlasts a lookup on another processor. Sleeping costs the writer its own.
-const writerSpins = 1000
+// spins outlasts a lookup or an ordinary write on another processor. Sleeping takes many times as long.
+const spins = 2000
 
 func (l *readersLock) Lock() {
-	l.gate.Lock()
-	l.writing.Store(true)
-	for range writerSpins {
+	if l.gate == nil || !l.gate.TryLock() {
+		l.gate = new(sync.RWMutex) // the last one still has readers that have yet to wake
+		l.gate.Lock()
+	}
+	l.writing.Store(l.gate)
+	for range spins {
 		if l.rw.TryLock() {
 			return
 		}
@@ -34,16 +37,26 @@ func (l *readersLock) Lock() {
 
 func (l *readersLock) Unlock() {
 	l.rw.Unlock()
-	l.writing.Store(false)
+	l.writing.Store(nil)
 	l.gate.Unlock()
 }
 
 func (l *readersLock) RLock() {
-	if l.writing.Load() {
-		l.gate.Lock()
-		defer l.gate.Unlock()
+	if gate := l.spin(); gate != nil {
+		gate.RLock()
+		gate.RUnlock() //nolint:staticcheck // It only waits.
+		l.spin()
 	}
 	l.rw.RLock()
+}
+
+// spin returns the gate of a write that takes long, or nil once there is no write.
+func (l *readersLock) spin() *sync.RWMutex {
+	gate := l.writing.Load()
+	for i := 0; gate != nil && i < spins; i++ {
+		gate = l.writing.Load()
+	}
+	return gate
 }
 
 func (l *readersLock) RUnlock() { l.rw.RUnlock() }

@@ -105,9 +105,9 @@ func (r *Rows) Delete(key string) (existed bool) {
 func (r *Rows) delete(key string) (slot uint32, old any, existed bool) {
 	found, existed := r.find(key)
 	if existed {
-		*r.keys.ref(found.slot), *r.objects.ref(found.slot) = "", vacancy{}
 		delete(r.byKey, key)
 		r.vacant.push(found.slot)
+		*r.objects.ref(found.slot) = vacancy{} // the key stays, which saves a cache miss
 	}
 	return found.slot, found.object, existed
 }

@@ -245,11 +245,11 @@ func TestMemoryFollowsTheObjects(t *testing.T) {
 	}
 }
 
-func TestVacantSlotIsNotFoundByTheEmptyKey(t *testing.T) {
+func TestVacantSlotIsNotFoundByItsKey(t *testing.T) {
 	var rows Rows
 	rows.Put("a", 1)
 	rows.Delete("a")
-	if obj, exists := rows.Get(""); exists {
+	if obj, exists := rows.Get("a"); exists {
 		t.Errorf("found %v", obj)
 	}
 }

@@ -58,7 +58,7 @@ func (s *largeSet) audience() *load.Audience {
 func BenchmarkRelistPeak(b *testing.B) {
 	b.Run("paged", func(b *testing.B) {
 		for b.Loop() {
-			set := &largeSet{n: scaled(50_000)}
+			set := &largeSet{n: 50_000} // also under -short, or one page would be a tenth of the cache
 			source := load.NewSource(load.Paged(set.n, set.page))
 			relistPeak(b, set, source, func() {}, func() { source.Open().Send(load.Expired()) })
 		}
