@@ -68,7 +68,7 @@ func idleInformers(b *testing.B, n int) {
 // The updates are made beforehand and kept alive, so only the backlog is weighed.
 func BenchmarkBlockedHandlers(b *testing.B) {
 	const objects = 1000
-	events := load.Updates(objects, scaled(100_000))
+	events := load.Updates(objects, 100_000) // also under -short, or the blocked goroutines would outweigh the backlog
 	for b.Loop() {
 		source, blocked, witness := listed(objects), load.NewAudience(100), load.NewAudience(1)
 		var blocking atomic.Bool
