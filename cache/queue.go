@@ -38,7 +38,7 @@ type Queue interface {
 	Close()
 }
 
-// keptRoom is the number of entries for which a queue's map never gives memory back. One
+// keptRoom is the number of entries below which a queue never gives memory back. One
 // that fills and drains in turn would otherwise spend more on growing than on its work.
 const keptRoom = 1024
 

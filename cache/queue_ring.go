@@ -35,7 +35,7 @@ func (r *shrinkingRing[T]) pop() (v T) {
 	v, *slot = *slot, v
 	r.head = (r.head + 1) & (len(r.slots) - 1)
 	r.count--
-	if shrink.Due(r.count, len(r.slots)) {
+	if len(r.slots) >= keptRoom && shrink.Due(r.count, len(r.slots)) {
 		r.resize(len(r.slots) / 2)
 	}
 	return v

@@ -24,7 +24,7 @@ func TestShrinkingRingMatchesASlice(t *testing.T) {
 		if !slices.Equal(slices.Collect(ring.all()), want) {
 			t.Fatalf("round %d: the contents differ", round)
 		}
-		if room := len(ring.slots); room > max(64, 4*len(want)) {
+		if room := len(ring.slots); room > max(keptRoom/2, 4*len(want)) {
 			t.Fatalf("round %d: %d slots for %d elements", round, room, len(want))
 		}
 		if inUse := len(slices.DeleteFunc(slices.Clone(ring.slots), func(v int) bool { return v == 0 })); inUse != len(want) {

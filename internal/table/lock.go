@@ -42,12 +42,18 @@ func (l *readersLock) Unlock() {
 }
 
 func (l *readersLock) RLock() {
+	if l.writing.Load() != nil {
+		l.waitAside()
+	}
+	l.rw.RLock()
+}
+
+func (l *readersLock) waitAside() {
 	if gate := l.spin(); gate != nil {
 		gate.RLock()
 		gate.RUnlock() //nolint:staticcheck // It only waits.
 		l.spin()
 	}
-	l.rw.RLock()
 }
 
 // spin returns the gate of a write that takes long, or nil once there is no write.
