@@ -29,7 +29,7 @@ func TestContextHandlerGetsNoCallbackAfterTheEnd(t *testing.T) {
 		other, _ := r.listen(informer, nil, cache.HandlerOptions{})
 		ctx, cancel := context.WithCancel(r.Context())
 		var calls atomic.Int32
-		registration, err := informer.AddContextEventHandlerWithOptions(ctx, cache.ResourceEventHandlerFuncs{AddFunc: func(any) {
+		registration, err := extended(informer).AddContextEventHandlerWithOptions(ctx, cache.ResourceEventHandlerFuncs{AddFunc: func(any) {
 			calls.Add(1)
 			cancel()
 		}}, cache.HandlerOptions{})
@@ -52,7 +52,7 @@ func TestContextHandlerIsCollectedAndHasNoGoroutine(t *testing.T) {
 		var kept []cache.ResourceEventHandlerRegistration
 		for range 100 {
 			h := new(recorder)
-			registration, err := informer.AddContextEventHandlerWithOptions(ctx, h, cache.HandlerOptions{})
+			registration, err := extended(informer).AddContextEventHandlerWithOptions(ctx, h, cache.HandlerOptions{})
 			r.must(err)
 			handlers, kept = append(handlers, weak.Make(h)), append(kept, registration)
 		}
@@ -76,7 +76,7 @@ func TestEndedContextRegistersNothing(t *testing.T) {
 		informer, cause := r.running(), errors.New("lost the lease")
 		ctx, cancel := context.WithCancelCause(r.Context())
 		cancel(cause)
-		registration, err := informer.AddContextEventHandlerWithOptions(ctx, new(recorder), cache.HandlerOptions{})
+		registration, err := extended(informer).AddContextEventHandlerWithOptions(ctx, new(recorder), cache.HandlerOptions{})
 		if registration != nil || !errors.Is(err, cause) || !errors.Is(err, context.Canceled) || len(r.status(informer).Handlers) > 0 {
 			r.Errorf("got %v, %v", registration, err)
 		}
@@ -102,7 +102,7 @@ func TestHookIsReleasedOnRemovalAndOnStop(t *testing.T) {
 		informer := r.informer(cache.SharedIndexInformerOptions{})
 		stop := r.start(informer)
 		ctx := &hookCounter{Context: context.Background(), done: make(chan struct{})}
-		first, err := informer.AddContextEventHandlerWithOptions(ctx, new(recorder), cache.HandlerOptions{})
+		first, err := extended(informer).AddContextEventHandlerWithOptions(ctx, new(recorder), cache.HandlerOptions{})
 		r.must(err)
 		_, err = cache.AddContextEventHandlerWithOptions(ctx, wrapTwice(informer), new(recorder), cache.HandlerOptions{})
 		r.must(err)
@@ -110,7 +110,7 @@ func TestHookIsReleasedOnRemovalAndOnStop(t *testing.T) {
 		r.must(informer.RemoveEventHandler(first))
 		counts = append(counts, ctx.hooks.Load())
 		stop()
-		_, err = informer.AddContextEventHandlerWithOptions(ctx, new(recorder), cache.HandlerOptions{})
+		_, err = extended(informer).AddContextEventHandlerWithOptions(ctx, new(recorder), cache.HandlerOptions{})
 		if counts = append(counts, ctx.hooks.Load()); err == nil || !slices.Equal(counts, []int32{2, 1, 0}) {
 			r.Errorf("hooks %v, want [2 1 0]; adding after the stop gave %v", counts, err)
 		}
@@ -203,7 +203,7 @@ func TestContextHandlerHasTheLoggerAndLabelsOfItsContext(t *testing.T) {
 		logger, logged := capturingLogger()
 		ctx := pprof.WithLabels(klog.NewContext(r.Context(), logger), pprof.Labels("owner", "controller"))
 		hold, release := r.gate()
-		_, err := informer.AddContextEventHandlerWithOptions(ctx, cache.ResourceEventHandlerFuncs{AddFunc: func(any) {
+		_, err := extended(informer).AddContextEventHandlerWithOptions(ctx, cache.ResourceEventHandlerFuncs{AddFunc: func(any) {
 			<-hold
 			panic("from the handler")
 		}}, cache.HandlerOptions{})

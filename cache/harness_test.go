@@ -227,3 +227,12 @@ type wrapped struct{ cache.SharedIndexInformer }
 func wrapTwice(informer cache.SharedIndexInformer) cache.SharedIndexInformer {
 	return wrapped{wrapped{informer}}
 }
+
+type takesContextHandlers interface {
+	AddContextEventHandlerWithOptions(context.Context, cache.ResourceEventHandler, cache.HandlerOptions) (cache.ResourceEventHandlerRegistration, error)
+}
+
+// extended reaches the method that SharedIndexInformer lacks in the upstream interface set.
+func extended(informer cache.SharedIndexInformer) takesContextHandlers {
+	return informer.(takesContextHandlers)
+}

@@ -33,7 +33,7 @@ func TestEveryCallIsSafeFromACallback(t *testing.T) {
 				self, err := informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: func(obj any) {
 					<-proceed
 					_, _ = informer.AddEventHandler(new(recorder))
-					_, _ = informer.AddContextEventHandlerWithOptions(r.Context(), new(recorder), coalescing)
+					_, _ = extended(informer).AddContextEventHandlerWithOptions(r.Context(), new(recorder), coalescing)
 					_, _ = cache.StatusOf(informer)
 					_, _, _ = informer.HasSynced(), informer.IsStopped(), informer.LastSyncResourceVersion()
 					_, _ = self.HasSynced(), syncChannelOf(self)
@@ -68,7 +68,7 @@ func TestConstructorsStartNothing(t *testing.T) {
 		for _, build := range policyHolders {
 			build(r, cache.PagePolicy{Size: 1})
 		}
-		_, err := r.informer(cache.SharedIndexInformerOptions{ResyncPeriod: time.Second}).
+		_, err := extended(r.informer(cache.SharedIndexInformerOptions{ResyncPeriod: time.Second})).
 			AddContextEventHandlerWithOptions(context.Background(), new(recorder), coalescing)
 		r.must(err)
 		if advance(time.Hour); len(r.Requests()) > 0 {

@@ -123,7 +123,7 @@ func TestStatusDescribesHandlers(t *testing.T) {
 			return func(_ cache.ResourceEventHandlerRegistration, err error) { r.must(err) }
 		}
 		at(here())(informer.AddEventHandler(&recorder{hold: hold}))
-		at(here())(informer.AddContextEventHandlerWithOptions(r.Context(), new(recorder), cache.HandlerOptions{}))
+		at(here())(extended(informer).AddContextEventHandlerWithOptions(r.Context(), new(recorder), cache.HandlerOptions{}))
 		at(here())(cache.AddContextEventHandlerWithOptions(r.Context(), wrapTwice(informer), new(recorder), cache.HandlerOptions{}))
 		at(here())(informer.AddEventHandlerWithResyncPeriod(cache.ResourceEventHandlerFuncs{}, 0))
 		r.set(five...)
