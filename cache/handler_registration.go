@@ -68,6 +68,8 @@ func (s *sharedIndexInformer) register(handler ResourceEventHandler, options Han
 }
 
 func (s *sharedIndexInformer) subscribe(r *registration, config fanout.Config, resyncPeriod *time.Duration) bool {
+	s.subscribing.Lock()
+	defer s.subscribing.Unlock()
 	w := s.store.lock()
 	defer w.unlock()
 	s.reindexRefreshed(&w, config.Scope)

@@ -66,6 +66,10 @@ type sharedIndexInformer struct {
 	// refreshed says that the store may hold objects of an unfinished list. Its writer guards it.
 	refreshed bool
 
+	// subscribing comes before the store's writer, so that an event waits for one
+	// new handler and not for all that are being added.
+	subscribing sync.Mutex
+
 	mu            sync.Mutex // guards the rest
 	started       bool
 	options       SharedIndexInformerOptions
